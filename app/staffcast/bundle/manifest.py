@@ -1,0 +1,88 @@
+"""manifest.json: everything about a model version except the model itself."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from staffcast.bundle.summary import TrainingSummary
+from staffcast.schema.fields import Field
+from staffcast.schema.words import Value
+from staffcast.tasks import Recipe, Task
+
+FORMAT_VERSION = 1
+
+# model.onnx maps float32 (rows, inputs) to float32 (rows,).
+MODEL_FILE = "model.onnx"
+MODEL_INPUT = "inputs"
+MODEL_OUTPUT = "probability"
+
+Band = Literal["low", "medium", "high"]
+BANDS: tuple[Band, ...] = ("low", "medium", "high")
+
+DEMO_WARNING = "This is a demo model, trained on synthetic data. It says nothing about real people."
+NO_SKILL_WARNING = "This model did no better than chance on held-out rows. Do not use its scores."
+
+
+class Cutoffs(BaseModel, frozen=True):
+    """The lowest probability that counts as a yes, as medium, and as high."""
+
+    yes: float
+    medium: float
+    high: float
+
+
+class Evaluation(BaseModel, frozen=True):
+    """Figures from rows that selection, tuning and calibration never saw."""
+
+    has_skill: bool
+    verdict: str
+    test_rows: int
+    metrics: dict[str, float]
+    intervals: dict[str, tuple[float, float]]  # 95%, by metric
+    baselines: dict[str, dict[str, float]]  # by baseline, then by metric
+
+
+class KnownAnswer(BaseModel, frozen=True):
+    """An invented record, and what the Keras or scikit-learn original says of it."""
+
+    record: dict[str, Value]
+    probability: float
+
+
+class Manifest(BaseModel, frozen=True):
+    format_version: int = FORMAT_VERSION
+    task: Task
+    recipe: Recipe
+    demo: bool = False
+    trained_at: datetime
+    seed: int
+    training_rows: int
+    outcome: str  # what a probability is the chance of, in words
+    horizon_months: int | None = None
+    id_header: str | None = None
+    inputs: tuple[Field, ...]
+    selected_columns: tuple[str, ...]  # the headers of `inputs`
+    unselected_columns: tuple[str, ...] = ()  # usable, but left out by the search
+    cutoffs: Cutoffs
+    evaluation: Evaluation
+    summary: TrainingSummary
+    holds_people: bool  # true where the bundle keeps a point per real employee
+    known_answers: tuple[KnownAnswer, ...]  # the first is the published example
+    libraries: dict[str, str]
+    files: dict[str, str] = {}  # SHA-256 by file name
+
+    @property
+    def example(self) -> dict[str, Value]:
+        return self.known_answers[0].record
+
+    @property
+    def horizon(self) -> str:
+        """When the predicted exit falls. `none` where the training data had no dates."""
+        months = self.horizon_months
+        return "none" if months is None else f"{months} month{'s' * (months != 1)}"
+
+    @property
+    def warnings(self) -> list[str]:
+        """What every answer from this model must say."""
+        return [NO_SKILL_WARNING] * (not self.evaluation.has_skill) + [DEMO_WARNING] * self.demo

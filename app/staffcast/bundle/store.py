@@ -1,0 +1,118 @@
+"""The models folder: which versions exist, and which one is live."""
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import PositiveInt, TypeAdapter, ValidationError
+
+from staffcast.bundle.folder import Bundle, read_bundle
+from staffcast.errors import BundleError, InputError, NotFoundError
+from staffcast.tasks import TASKS, Task
+
+# The versions that have been live, oldest first. Without it, the first version is live.
+_HISTORY_FILE = "live.json"
+_HISTORY = TypeAdapter(list[PositiveInt])
+
+
+class ModelStore:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def folder(self, task: Task, version: int) -> Path:
+        return self.root / task / str(version)
+
+    def tasks(self) -> list[Task]:
+        return [task for task in TASKS if self.versions(task)]
+
+    def versions(self, task: Task) -> list[int]:
+        names = (path.name for path in (self.root / task).glob("[1-9]*"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
+    def history(self, task: Task) -> list[int]:
+        """The live version last, after those that a rollback would return to."""
+        path = self.root / task / _HISTORY_FILE
+        try:
+            return _HISTORY.validate_json(path.read_bytes())
+        except FileNotFoundError:
+            return self.versions(task)[:1]
+        except ValidationError:
+            raise BundleError(f"{path} is damaged. Delete it and promote a version.") from None
+
+    def live_version(self, task: Task) -> int | None:
+        return next(reversed(self.history(task)), None)
+
+    def open(self, task: Task, version: int | None = None) -> Bundle:
+        """A verified bundle: the live one, unless a version is named."""
+        if version is None:
+            version = self.live_version(task)
+        if version is None:
+            raise NotFoundError(
+                f"There is no {task} model in {self.root}. "
+                f"Train one with `staffcast train {task} FILE --target COLUMN`."
+            )
+        if version not in self.versions(task):
+            raise NotFoundError(f"There is no version {version} of the {task} model.")
+        bundle = read_bundle(self.folder(task, version), version)
+        if bundle.manifest.task != task:
+            raise bundle.damaged(f"it holds the {bundle.manifest.task} model")
+        return bundle
+
+    @contextmanager
+    def draft(self, task: Task) -> Iterator[Path]:
+        """A hidden folder to build a version in. Unless published, it is removed."""
+        folder = self.root / task / f".draft-{secrets.token_hex(4)}"
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def publish(self, task: Task, draft: Path) -> int:
+        """Give a sealed draft the next version number, in one rename."""
+        for path in draft.iterdir():
+            _flush(path)
+        while True:
+            version = max([0, *self.versions(task), *self.history(task)]) + 1
+            try:
+                draft.rename(self.folder(task, version))
+            except OSError:
+                if not self.folder(task, version).exists():
+                    raise
+            else:
+                return version
+
+    def promote(self, task: Task, version: int) -> None:
+        if (history := self.history(task))[-1:] != [version]:
+            self._write_history(task, [*history, version])
+
+    def previous_version(self, task: Task) -> int:
+        if len(history := self.history(task)) < 2:
+            raise InputError(f"No earlier {task} version has been live. Use `models promote`.")
+        return history[-2]
+
+    def rollback(self, task: Task) -> None:
+        self.previous_version(task)
+        self._write_history(task, self.history(task)[:-1])
+
+    def _write_history(self, task: Task, history: list[int]) -> None:
+        draft = self.root / task / f".live-{secrets.token_hex(4)}"
+        draft.write_text(json.dumps(history) + "\n")
+        _flush(draft)
+        draft.replace(self.root / task / _HISTORY_FILE)
+
+
+def demo_store() -> ModelStore:
+    """The demo bundles: inside the package in a wheel, and in models/demo in a checkout."""
+    package = Path(__file__).parents[1]
+    shipped = package / "demo_models"
+    return ModelStore(shipped if shipped.is_dir() else package.parents[1] / "models" / "demo")
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

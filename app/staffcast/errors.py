@@ -1,0 +1,44 @@
+"""Failures that a user can act on. A message names the cause and the fix, never a cell's value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class StaffcastError(Exception):
+    """Shown to the user as it is, without a traceback."""
+
+
+class Problem(NamedTuple):
+    field: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}"
+
+
+class InputError(StaffcastError):
+    """A file, record or option cannot be used as it is."""
+
+
+class RecordError(InputError):
+    """Some fields of one record are missing or unreadable."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__("; ".join(map(str, problems)))
+        self.problems = problems
+
+
+class TooLargeError(InputError):
+    """The input is past a stated limit."""
+
+
+class NotFoundError(StaffcastError):
+    """The model, version, decision or key does not exist."""
+
+
+class BundleError(StaffcastError):
+    """A model bundle is damaged, or from a newer release."""
+
+
+class UnavailableError(StaffcastError):
+    """The work cannot be done now, but the same request may succeed later."""

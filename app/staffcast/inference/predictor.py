@@ -1,0 +1,100 @@
+"""A verified model, ready to score. The service, `score`, Python and training all use it."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffcast.bundle.folder import Bundle
+from staffcast.bundle.manifest import BANDS
+from staffcast.errors import RecordError, StaffcastError
+from staffcast.inference.session import Session
+from staffcast.schema.encoder import Encoder, Matrix
+from staffcast.schema.records import Record, RecordReader
+from staffcast.tasks import Device
+
+Prediction = dict[str, Any]
+
+# Six places keep every digit that float32 means.
+DECIMALS = 6
+KNOWN_ANSWER_TOLERANCE = 1e-4
+
+
+class Predictor:
+    def __init__(self, bundle: Bundle, device: Device = "auto") -> None:
+        self.bundle = bundle
+        self.manifest = manifest = bundle.manifest
+        self.encoder = Encoder(manifest.inputs)
+        title = f"{manifest.task.capitalize()}Record"
+        self.reader = RecordReader(title, self.encoder, manifest.id_header)
+        self.model = {"version": bundle.version, "demo": manifest.demo}
+        self._warnings = manifest.warnings
+        self._horizon = {"horizon": manifest.horizon} if manifest.task == "attrition" else {}
+        try:
+            self.session = Session(bundle.model, device)
+        except StaffcastError:
+            raise
+        except Exception:  # onnxruntime's errors share no narrower base class
+            raise bundle.damaged("onnxruntime cannot load model.onnx") from None
+        self._check_known_answers()
+
+    def predict(self, data: Any, *, as_of: date | None = None) -> Any:
+        """Score one record, a list of records, or a pandas or Polars data frame.
+
+        One record gives one prediction, or raises RecordError. A list gives a list and a frame
+        gives a frame, in order, with an `error` in place of each bad row's prediction.
+        `as_of` is the day on which tenure is counted: today, by default.
+        """
+        today = as_of or date.today()
+        if isinstance(data, Mapping):
+            return self.answer([self.reader.read(data, today)])[0]
+        if hasattr(data, "columns"):
+            from staffcast.inference.frames import predict_frame  # Polars is slow to import
+
+            return predict_frame(self, data, today)
+        records = self.read_each(data, today)
+        answers = iter(self.answer([record for record in records if isinstance(record, Record)]))
+        return [next(answers) if isinstance(r, Record) else {"error": str(r)} for r in records]
+
+    def read_each(self, records: Iterable[object], today: date) -> list[Record | RecordError]:
+        results: list[Record | RecordError] = []
+        for record in records:
+            try:
+                results.append(self.reader.read(record, today))
+            except RecordError as error:
+                results.append(error.with_traceback(None))
+        return results
+
+    def probabilities(self, matrix: Matrix) -> NDArray[np.float64]:
+        """(rows, inputs) encoded values to (rows,) probabilities."""
+        return self.session.run(matrix).astype(np.float64).round(DECIMALS)
+
+    def answer(self, records: Sequence[Record]) -> list[Prediction]:
+        matrix = self.encoder.stack([record.row for record in records])
+        probabilities = self.probabilities(matrix).tolist()
+        warnings = self.encoder.warnings(matrix)
+        cutoffs = self.manifest.cutoffs
+        yes, edges = cutoffs.yes, (cutoffs.medium, cutoffs.high)
+        return [
+            {
+                "employee_id": record.employee_id,
+                "probability": probability,
+                "prediction": probability >= yes,
+                "band": BANDS[bisect_right(edges, probability)],
+                **self._horizon,
+                "model": self.model,
+                "warnings": self._warnings + warnings.get(row, []),
+            }
+            for row, (record, probability) in enumerate(zip(records, probabilities, strict=True))
+        ]
+
+    def _check_known_answers(self) -> None:
+        known = self.manifest.known_answers
+        day = self.manifest.trained_at.date()
+        matrix = self.encoder.stack([self.reader.read(each.record, day).row for each in known])
+        gaps = np.abs(self.probabilities(matrix) - [each.probability for each in known])
+        if not (gaps <= KNOWN_ANSWER_TOLERANCE).all():
+            raise self.bundle.damaged("it does not give the answers recorded at training")

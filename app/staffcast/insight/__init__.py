@@ -1,0 +1,1 @@
+"""Explanations, what-if, forecasts, drift and bias tables."""

@@ -1,0 +1,1 @@
+"""What a record holds, what its values mean, and the one encoder."""

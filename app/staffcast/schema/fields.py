@@ -1,0 +1,200 @@
+"""A model's inputs. Each kind of field turns one value into one number.
+
+Fields are stored in the manifest, so a value means later what it meant in training.
+"""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Discriminator
+
+from staffcast.schema.dates import DAYS_PER_YEAR, DateOrder, read_date
+from staffcast.schema.numbers import DecimalMark, spell_number
+from staffcast.schema.words import (
+    FLAGS,
+    LEVELS,
+    UnreadableError,
+    Value,
+    fold,
+    is_blank,
+    is_empty_field,
+)
+
+BLANK = math.nan
+LARGEST = 1e30  # well inside float32
+LONGEST_TENURE = 100
+
+
+class Context(NamedTuple):
+    """The day of the prediction, and what the rest of a file's column proves about spelling."""
+
+    today: date
+    decimal: DecimalMark | None = None
+    order: DateOrder | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Named:
+    name: str  # snake_case, as in requests and OpenAPI
+    header: str  # as in the training file
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Ranged(_Named):
+    """`low` and `high` enclose the training values, rounded so that neither is one person's."""
+
+    low: float
+    high: float
+
+    @property
+    def far_range(self) -> tuple[float, float]:
+        margin = (self.high - self.low) / 2
+        return self.low - margin, self.high + margin
+
+    def is_plausible(self, number: float) -> bool:
+        low, high = self.far_range
+        return low <= number <= high
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rating(_Named):
+    """A level from 1 to 5. With `scale`, any number between its ends is stretched onto 1 to 5."""
+
+    kind: Literal["rating"] = "rating"
+    group: str | None = None
+    scale: tuple[float, float] | None = None
+
+    def read(self, value: Value, context: Context) -> float:
+        if type(value) is int and 1 <= value <= 5 and self.scale is None:
+            return value
+        if level := LEVELS.get(fold(value).replace("_", " ")):
+            return level
+        try:
+            number = spell_number(str(value)).under(context.decimal or ".")
+        except UnreadableError:
+            number = None
+        if self.scale is None:
+            if number in (1, 2, 3, 4, 5):
+                return number
+            raise UnreadableError('expected a level from 1 to 5, or a word such as "very good"')
+        low, high = self.scale
+        if number is not None and low <= number <= high:
+            return 1 + 4 * (number - low) / (high - low)
+        raise UnreadableError(f"expected a rating from {low:g} to {high:g}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(_Ranged):
+    """A quantity. As in a spreadsheet, `11%` is 0.11."""
+
+    kind: Literal["number"] = "number"
+    whole: bool = False
+    decimal: DecimalMark | None = None  # None where the training file showed neither mark
+    percent: bool = False  # the training file wrote percent signs
+
+    def read(self, value: Value, context: Context) -> float:
+        if type(value) is float or type(value) is int:
+            number = self._bare(value)
+        elif is_empty_field(value):
+            return BLANK
+        else:
+            number = self._from_text(str(value), context)
+        if not -LARGEST < number < LARGEST:
+            raise UnreadableError("expected a finite number")
+        return number
+
+    def _from_text(self, text: str, context: Context) -> float:
+        spelling = spell_number(text)
+        number = spelling.under(context.decimal)
+        if number is None:
+            number = self._settle_mark(spelling.under(".") or 0, spelling.under(",") or 0)
+        if not spelling.percent:
+            return self._bare(number)
+        # Training had bare numbers, so its range tells whether they were points or fractions.
+        return number if not self.percent and self.high > 1 else number / 100
+
+    def _bare(self, number: float) -> float:
+        if self.percent and self.far_range[1] < number <= 100 * self.high:
+            raise UnreadableError("is a percentage: add a % sign, or send a fraction")
+        return number
+
+    def _settle_mark(self, with_point: float, with_comma: float) -> float:
+        """Read `1,234` as training did, unless the training range speaks against that."""
+        readings = {".": with_point, ",": with_comma}
+        plausible = [number for number in readings.values() if self.low <= number <= self.high]
+        if self.decimal and (not plausible or self.is_plausible(readings[self.decimal])):
+            return readings[self.decimal]
+        if self.decimal is None and self.whole and self.high >= 1000:
+            return max(with_point, with_comma, key=abs)
+        raise UnreadableError("the separator could mark decimals or thousands; write it plainly")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flag(_Named):
+    """Yes is 1 and no is 0."""
+
+    kind: Literal["flag"] = "flag"
+
+    def read(self, value: Value, context: Context) -> float:
+        if value == 0 or value == 1:
+            return float(value)
+        if (flag := FLAGS.get(fold(value))) is not None:
+            return flag
+        if is_blank(value):
+            return BLANK
+        raise UnreadableError("expected yes or no")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Category(_Named):
+    """The position in `categories`. Unseen and rare values share the code after the last."""
+
+    kind: Literal["category"] = "category"
+    categories: tuple[str, ...]
+
+    @property
+    def unseen(self) -> int:
+        return len(self.categories)
+
+    @cached_property
+    def _codes(self) -> dict[Value, int]:
+        exact = list(enumerate(self.categories))
+        return {fold(text): code for code, text in exact} | {text: code for code, text in exact}
+
+    def read(self, value: Value, context: Context) -> float:
+        code = self._codes.get(value)
+        if code is None:
+            code = self._codes.get(fold(value)) if value is not None else None
+        if code is None:
+            return BLANK if is_empty_field(value) else self.unseen
+        return code
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tenure(_Ranged):
+    """Years served on the day of the prediction, from a hire date or given as years."""
+
+    kind: Literal["tenure"] = "tenure"
+    order: DateOrder | None = None
+
+    def read(self, value: Value, context: Context) -> float:
+        try:
+            years = spell_number(str(value)).under(context.decimal or ".")
+        except UnreadableError:
+            years = None
+        if years is not None and 0 <= years < LONGEST_TENURE:
+            return years
+        hired = read_date(value, context.order or self.order)
+        return BLANK if hired is None else max(0, (context.today - hired).days) / DAYS_PER_YEAR
+
+
+Field = Annotated[Rating | Number | Flag | Category | Tenure, Discriminator("kind")]
+
+
+def keys_of(field: Field) -> tuple[str, ...]:
+    """The keys or headers under which a field's value may come."""
+    others = ("hire_date", "tenure_years") if isinstance(field, Tenure) else ()
+    return tuple(dict.fromkeys((field.name, field.header, *others)))

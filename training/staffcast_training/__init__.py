@@ -1,0 +1,1 @@
+"""Offline training: a table goes in and a verified bundle comes out."""
