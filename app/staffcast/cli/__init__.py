@@ -1,0 +1,28 @@
+"""The command line. Commands import what they need when they run, so that --help is instant."""
+
+import sys
+
+import typer
+
+from staffcast.cli import audit, check, decisions, insight, keys, models, score, serve, train
+from staffcast.errors import StaffcastError
+
+app = typer.Typer(
+    help="Train performance and attrition models on your own HR data, and serve them.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they would print local variables, employee data among them
+)
+for module in (serve, check, train, score, insight, audit, models, keys, decisions):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    try:
+        app()
+    except StaffcastError as error:
+        sys.exit(f"staffcast: {error}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"staffcast: {where}{error.strerror or error}")
