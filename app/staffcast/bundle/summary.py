@@ -1,7 +1,51 @@
 """What a bundle remembers about its training data. Nothing here describes one person."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 
+class Distribution(BaseModel, frozen=True):
+    """Rows counted in the bins that `edges` make, and then the blanks.
+
+    Each category has a bin of its own, and the last of them holds the unseen and rare ones.
+    """
+
+    edges: tuple[float, ...]
+    counts: tuple[int, ...]  # two more than there are edges
+
+    def tally(self, values: NDArray[Any]) -> NDArray[np.intp]:
+        """Other values, counted in the same bins."""
+        return count_in_bins(self.edges, values)
+
+
+class Background(BaseModel, frozen=True):
+    """Invented employees who together resemble the training data. Explanations start from them."""
+
+    points: tuple[tuple[float | None, ...], ...]  # (points, inputs), encoded; None is a blank
+    weights: tuple[float, ...]  # the share of people that each stands for
+
+
+class Calibration(BaseModel, frozen=True):
+    """How outcomes followed out-of-fold scores: logit(rate) = intercept + slope * logit(score)."""
+
+    intercept: float
+    slope: float
+    covariance: tuple[tuple[float, float], tuple[float, float]]  # of those two estimates
+
+
 class TrainingSummary(BaseModel, frozen=True):
-    pass
+    inputs: tuple[Distribution, ...]  # in the order of the model's inputs
+    scores: Distribution  # of the training rows
+    unseen_scores: Distribution  # out of fold: a model is less sure of people it has not seen
+    background: Background
+    calibration: Calibration
+
+
+def count_in_bins(edges: Sequence[float], values: NDArray[Any]) -> NDArray[np.intp]:
+    """(rows,) values to (edges + 2,) counts. A value on an edge falls in the bin below it."""
+    bins = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
+    return np.bincount(bins, minlength=len(edges) + 2)
