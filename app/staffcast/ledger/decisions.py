@@ -1,0 +1,148 @@
+"""The decision log: every answered prediction, written before its answer leaves."""
+
+import os
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Engine, PoolProxiedConnection, select
+
+from staffcast.errors import NotFoundError, UnavailableError
+from staffcast.ledger import retention
+from staffcast.ledger.backend import PATIENCE, Row
+from staffcast.ledger.database import backend_of, failures, transaction, unavailable
+from staffcast.ledger.tables import decisions as table
+from staffcast.ledger.tables import now, tag_of
+
+WHAT_IF = "what-if"  # the route whose records are imagined
+
+# Smaller segments make inserts cheaper, and finding one person dearer.
+SEGMENT_ROWS = 2048
+
+
+class Decision(NamedTuple):
+    id: str
+    at: int  # microseconds since the epoch, UTC
+    key: str  # the key's name
+    route: str
+    task: str
+    version: int
+    digest: str
+    employee_id: str | None
+    inputs: bytes  # JSON: as sent, under snake_case names
+    answer: bytes  # JSON: the prediction as answered
+
+
+class Traffic(NamedTuple):
+    inputs: bytes
+    at: int
+    answer: bytes
+
+
+SELECT_DECISIONS = select(*list(table.c)[1 : 1 + len(Decision._fields)])
+
+
+def new_ids(count: int) -> list[str]:
+    """Ascending ids of 32 hex digits: the microsecond, then 72 random bits."""
+    prefix = f"{now():014x}"
+    return [prefix + tail for tail in sorted(os.urandom(9 * count).hex(" ", 9).split())]
+
+
+def as_decision(row: Sequence[Any]) -> Decision:
+    *head, inputs, answer = row
+    return Decision._make((*head, inputs.encode(), answer.encode()))
+
+
+def no_such_decision() -> NotFoundError:
+    return NotFoundError("There is no such decision. It may have been erased, or have expired.")
+
+
+class DecisionLog:
+    """Safe to share between threads. Every method raises UnavailableError on a failure."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._backend = backend_of(engine)
+        self._lock = threading.Lock()
+        self._writer: PoolProxiedConnection | None = None
+        self._failed = False
+        self._segment = 0
+        self._room = 0  # rows left in the segment
+
+    def record(self, decisions: Sequence[Decision]) -> None:
+        """Commit all of them durably, or none. One call costs one flush: pass all that wait."""
+        if not decisions:
+            return
+        segment = self._segment_for(decisions)
+        self._append(
+            [
+                (id_, at, key, route, task, version, digest, who, inputs.decode(), answer.decode(),
+                 segment, -1 if who is None else tag_of(who))
+                for id_, at, key, route, task, version, digest, who, inputs, answer in decisions
+            ]
+        )  # fmt: skip
+
+    def get(self, decision_id: str) -> Decision:
+        if not decision_id.isprintable():
+            raise no_such_decision()
+        with transaction(self.engine) as connection:
+            row = connection.execute(SELECT_DECISIONS.where(table.c.id == decision_id)).first()
+        if row is None:
+            raise no_such_decision()
+        return as_decision(row)
+
+    def recent_inputs(self, task: str, version: int, limit: int) -> list[Traffic]:
+        """What a model version was last asked about real people, newest first."""
+        query = (
+            select(table.c.inputs, table.c.at, table.c.answer)
+            .where(table.c.task == task, table.c.version == version, table.c.route != WHAT_IF)
+            .order_by(table.c.seq.desc())
+            .limit(limit)
+        )
+        with transaction(self.engine) as connection:
+            rows = connection.execute(query).all()
+        return [Traffic(inputs.encode(), at, answer.encode()) for inputs, at, answer in rows]
+
+    def ping(self) -> None:
+        if self._failed:  # a full disk still answers reads, so only a write shows recovery
+            self._append([(None,) * (len(table.c) - 1)])
+        else:
+            with transaction(self.engine) as connection:
+                connection.execute(select(table.c.seq).limit(1)).all()
+
+    def expire(self, days: int) -> int:
+        """Erase what is older than `days`, and count the decisions."""
+        return retention.expire(self.engine, days)
+
+    def close(self) -> None:
+        with self._lock:
+            self._drop_writer()
+        self.engine.dispose()
+
+    def _segment_for(self, decisions: Sequence[Decision]) -> int:
+        """Needs no lock: any segment is right that is no later than its rows."""
+        earliest = min([decision.at for decision in decisions])
+        if self._room <= 0 or earliest < self._segment:
+            self._segment, self._room = earliest, SEGMENT_ROWS
+        self._room -= len(decisions)
+        return min(self._segment, earliest)
+
+    def _append(self, rows: Sequence[Row]) -> None:
+        if not self._lock.acquire(timeout=PATIENCE):
+            raise UnavailableError("The decision log is unavailable: it is not keeping up.")
+        try:
+            if self._writer is None:
+                self._writer = self.engine.raw_connection()
+            self._backend.append(self._writer.driver_connection, rows)
+            self._failed = False
+        except failures(self.engine) as error:
+            self._failed = True
+            self._drop_writer()
+            raise unavailable(self.engine, error) from None
+        finally:
+            self._lock.release()
+
+    def _drop_writer(self) -> None:
+        if self._writer is not None:
+            self._writer.invalidate()  # it commits by itself, so it must not return to the pool
+            self._writer = None
