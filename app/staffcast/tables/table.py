@@ -1,6 +1,6 @@
 """A table as read from a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -9,3 +9,16 @@ import polars as pl
 class Table:
     frame: pl.DataFrame  # every column is text, unpadded, with null for an empty cell
     row_numbers: pl.Series  # where each row stands in the file, as a spreadsheet counts
+    # Why a row's cells cannot be matched to the headers, by row number.
+    faults: dict[int, str] = field(default_factory=dict)
+
+    def filter(self, keep: pl.Series) -> "Table":
+        if keep.all():
+            return self
+        return Table(self.frame.filter(keep), self.row_numbers.filter(keep), self.faults)
+
+
+def numbered(frame: pl.DataFrame, first: int, faults: dict[int, str] | None = None) -> Table:
+    """A table of rows that follow one another in their file."""
+    numbers = pl.int_range(first, first + frame.height, eager=True).alias("row")
+    return Table(frame, numbers, faults or {})

@@ -1,0 +1,34 @@
+"""Cells of any type as unpadded text that means what the cell meant."""
+
+import polars as pl
+
+# Text such as 1.234 could be a thousand and more. A real number never is, so it gains a zero.
+THREE_DECIMALS = r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$"
+NOT_A_VALUE = "(not a single value)"
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+        return _placeholder(column)
+    if isinstance(column.dtype, pl.Datetime):
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S").str.strip_suffix(" 00:00:00")
+    if column.dtype.is_float():
+        return unambiguous(column.fill_nan(None).cast(pl.String).str.strip_suffix(".0"))
+    if column.dtype.is_decimal():
+        return unambiguous(column.cast(pl.String))
+    return column.cast(pl.String).to_frame().select(unpadded(pl.all())).to_series()
+
+
+def unambiguous(numbers: pl.Series) -> pl.Series:
+    return numbers.str.replace(THREE_DECIMALS, "${1}0")
+
+
+def unpadded(cells: pl.Expr) -> pl.Expr:
+    stripped = cells.str.strip_chars()
+    return pl.when(stripped != "").then(stripped).name.keep()
+
+
+def _placeholder(column: pl.Series) -> pl.Series:
+    """No model reads such a cell, but it must not pass for a blank."""
+    text = pl.when(column.is_not_null()).then(pl.lit(NOT_A_VALUE))
+    return pl.select(text.alias(column.name)).to_series()

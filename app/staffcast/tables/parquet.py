@@ -1,0 +1,23 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import polars as pl
+
+from staffcast.tables.cells import as_text
+from staffcast.tables.layout import column_names
+from staffcast.tables.limits import Limits
+from staffcast.tables.table import Table, numbered
+
+_PIECE_ROWS = 100_000
+
+
+def read_parquet(file: BinaryIO, limits: Limits) -> Iterator[Table]:
+    scan = pl.scan_parquet(file)
+    names = column_names(scan.collect_schema().names())
+    rows = scan.select(pl.len()).collect().item()
+    limits.check_shape(rows, len(names))
+    for start in range(0, rows or 1, _PIECE_ROWS):
+        frame = scan.slice(start, _PIECE_ROWS).collect()
+        yield numbered(pl.DataFrame(dict(zip(names, map(as_text, frame), strict=True))), start + 1)

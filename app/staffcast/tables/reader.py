@@ -1,0 +1,91 @@
+"""The one reader of table files. The content tells the format, whatever the file is called."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+from zipfile import BadZipFile
+
+import polars as pl
+from fastexcel import FastExcelError
+
+from staffcast.errors import InputError
+from staffcast.tables.delimited import read_delimited
+from staffcast.tables.json_lines import read_json
+from staffcast.tables.layout import unnamed
+from staffcast.tables.limits import FILE_LIMITS, UPLOAD_LIMITS, Limits
+from staffcast.tables.parquet import read_parquet
+from staffcast.tables.table import Table
+from staffcast.tables.text import NOT_TEXT, open_text
+from staffcast.tables.workbook import read_workbook
+
+_XLSX, _XLS, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+
+
+def read_table(
+    source: Path | bytes,
+    *,
+    sheet: str | None = None,
+    limits: Limits | None = None,
+    keep_faults: bool = False,
+) -> Table:
+    """A whole table. Bytes are an upload, and are held to the limits on uploads.
+
+    A row whose cells cannot be matched to the headers is an error, unless `keep_faults`.
+    """
+    pieces = list(read_pieces(source, sheet=sheet, limits=limits))
+    frame = pl.concat(piece.frame for piece in pieces)
+    numbers = pl.concat(piece.row_numbers for piece in pieces)
+    faults = {number: why for piece in pieces for number, why in piece.faults.items()}
+    faults = {number: faults[number] for number in numbers.filter(numbers.is_in(list(faults)))}
+    if faults and not keep_faults:
+        number = min(faults)
+        others = f" ({len(faults):,} rows are like this)" if len(faults) > 1 else ""
+        raise InputError(f"Row {number} {faults[number]}{others}.")
+    kept = [c for at, c in enumerate(frame) if c.name != unnamed(at) or c.count()]
+    return Table(pl.DataFrame(kept), numbers, faults)
+
+
+def read_pieces(
+    source: Path | bytes, *, sheet: str | None = None, limits: Limits | None = None
+) -> Iterator[Table]:
+    """A table as one or more pieces with the same columns, in memory that does not grow."""
+    limits = limits or (UPLOAD_LIMITS if isinstance(source, bytes) else FILE_LIMITS)
+    rows = 0
+    with BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+        try:
+            for piece in _pieces(file, sheet, limits):
+                rows += piece.frame.height
+                limits.check_shape(rows, piece.frame.width)
+                yield piece
+        # The libraries' own messages quote cells.
+        except UnicodeError:
+            raise InputError(NOT_TEXT) from None
+        except (
+            BadZipFile,
+            FastExcelError,
+            pl.exceptions.PolarsError,
+            pl.exceptions.PanicException,
+        ):
+            raise InputError(
+                "The file is damaged, protected by a password, or not a table. Export it again."
+            ) from None
+
+
+def _pieces(file: BinaryIO, sheet: str | None, limits: Limits) -> Iterator[Table]:
+    if not file.seekable():
+        raise InputError("A table cannot be read from a pipe. Save it as a file first.")
+    signature = file.read(4)
+    file.seek(0)
+    if signature in (_XLSX, _XLS):
+        yield from read_workbook(file.read(), sheet, limits)
+    elif signature == _PARQUET:
+        yield from read_parquet(file, limits)
+    else:
+        with open_text(file) as text:
+            start = text.read(1000).lstrip()
+            text.seek(0)
+            if "\0" in start[:100] or start.startswith(("<", "%PDF")):
+                raise InputError(NOT_TEXT)
+            is_json = start.lstrip("[ \t\n").startswith("{")
+            yield from read_json(text, limits) if is_json else read_delimited(text, limits)

@@ -1,0 +1,65 @@
+"""Excel workbooks, new and old."""
+
+from collections.abc import Iterator
+
+import fastexcel
+import polars as pl
+
+from staffcast.errors import InputError
+from staffcast.tables.cells import THREE_DECIMALS, unambiguous, unpadded
+from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row
+from staffcast.tables.limits import Limits
+from staffcast.tables.table import Table, numbered
+
+_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
+
+
+def read_workbook(content: bytes, sheet: str | None, limits: Limits) -> Iterator[Table]:
+    book = fastexcel.read_excel(content)
+    chosen = _named_sheet(book, sheet) if sheet else _only_table(book)
+    limits.check_span(chosen.height, chosen.width)
+    grid = _cells(book, chosen)
+    at = find_header_row(grid.head(OPENING_ROWS).rows())
+    header = grid.row(at)
+    grid.columns = column_names(header)
+    return body(iter([numbered(grid.slice(at + 1), at + 2)]), header)
+
+
+def _load(
+    book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType = "string"
+) -> fastexcel.ExcelSheet:
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+
+def _named_sheet(book: fastexcel.ExcelReader, wanted: str) -> fastexcel.ExcelSheet:
+    for name in book.sheet_names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return _load(book, name)
+    raise InputError(f"The workbook has no such sheet. It has: {', '.join(book.sheet_names)}.")
+
+
+def _only_table(book: fastexcel.ExcelReader) -> fastexcel.ExcelSheet:
+    """The one visible sheet that could be the table. A cover or a column of notes could not."""
+    sheets = (_load(book, name) for name in book.sheet_names)
+    tables = [s.name for s in sheets if s.visible == "visible" and min(s.height, s.width) > 1]
+    if len(tables) > 1:
+        raise InputError(
+            f"The workbook has several tables: {', '.join(tables)}. "
+            "Choose one with --sheet (in a request, ?sheet=)."
+        )
+    return _load(book, (tables or book.sheet_names)[0])
+
+
+def _cells(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
+    grid = sheet.to_polars()
+    if grid.is_empty():
+        return grid
+    grid = grid.select(unpadded(pl.all().str.replace(_MIDNIGHT, "$1")))
+    doubtful = [column for column in grid if column.str.contains(THREE_DECIMALS).any()]
+    if not doubtful:
+        return grid
+    # Only a cell that holds a real number, and not text, can be read as a boolean.
+    real = _load(book, sheet.name, "boolean").to_polars()
+    return grid.with_columns(
+        unambiguous(column).zip_with(real[column.name].is_not_null(), column) for column in doubtful
+    )
