@@ -4,14 +4,13 @@ import hashlib
 import re
 import secrets
 from collections.abc import Collection
-from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 
 from sqlalchemy import Engine, exc, func, select
 
 from staffcast.errors import InputError, NotFoundError
 from staffcast.ledger.database import transaction
-from staffcast.ledger.tables import api_keys, moment, now
+from staffcast.ledger.tables import api_keys, now, timestamp
 
 Scope = Literal["score", "forecast", "audit", "admin"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
@@ -30,8 +29,8 @@ class Caller(NamedTuple):
 class Key(NamedTuple):
     name: str
     scopes: list[Scope]
-    created: datetime
-    revoked: datetime | None
+    created: str
+    revoked: str | None
 
 
 def hash_key(secret: str) -> str:
@@ -72,7 +71,7 @@ class KeyStore:
         with transaction(self.engine) as connection:
             rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
         return [
-            Key(name, _known(scopes), moment(created), moment(revoked) if revoked else None)
+            Key(name, _known(scopes), timestamp(created), timestamp(revoked) if revoked else None)
             for name, _, scopes, created, revoked in rows
         ]
 

@@ -6,7 +6,7 @@ only ever appended or blanked, and `seq` alone survives blanking: blanking.py sa
 
 import time
 import zlib
-from datetime import UTC, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import (
     BigInteger,
@@ -22,6 +22,7 @@ from sqlalchemy import (
 
 FORMAT = "1"  # the newest migration
 DAY = 86_400_000_000
+_EPOCH = datetime(1970, 1, 1)
 
 metadata = MetaData()
 
@@ -116,5 +117,13 @@ def now() -> int:
     return time.time_ns() // 1000
 
 
-def moment(at: int) -> datetime:
-    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=at)
+def timestamp(at: int) -> str:
+    return f"{_EPOCH + timedelta(microseconds=at):%Y-%m-%dT%H:%M:%S.%f}Z"
+
+
+def day_number(day: date) -> int:
+    return (day - _EPOCH.date()).days
+
+
+def day_of(number: int) -> date:
+    return _EPOCH.date() + timedelta(days=number)
