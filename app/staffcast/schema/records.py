@@ -88,7 +88,7 @@ def describe(field: Field) -> str:
         case Rating():
             return 'a level from 1 to 5, or a word such as "very good"'
         case Number():
-            return f"a finite number or null (about {field.low:g} to {field.high:g} in training)"
+            return "a finite number, or null"
         case Flag():
             return "yes, no or null"
         case Category():
@@ -112,7 +112,6 @@ def _member(field: Field) -> Any:
     details = pydantic.Field(
         title=field.header,
         description=f"Takes {describe(field)}.",
-        examples=list(field.categories) if isinstance(field, Category) else None,
         validation_alias=AliasChoices(*keys_of(field)),
         union_mode="left_to_right",
     )

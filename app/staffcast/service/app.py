@@ -1,0 +1,39 @@
+"""The ASGI application, assembled around a worker's parts."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from staffcast.service.gate import Gate
+from staffcast.service.problems import HANDLED, answer_failure
+from staffcast.service.routes import (
+    decisions,
+    health,
+    inference_protocol,
+    insight,
+    models,
+    pages,
+    predict,
+)
+from staffcast.service.state import Service
+
+_DESCRIPTION = """Predictions from models trained on your own HR data.
+A score describes a pattern in past data. It supports a person's decision and is not one."""
+
+
+def create_app(service: Service) -> Gate:
+    app = FastAPI(
+        title="Staffcast",
+        description=_DESCRIPTION,
+        version=version("staffcast"),
+        lifespan=lambda _: service.running(),
+        exception_handlers=dict.fromkeys((*HANDLED, Exception), answer_failure),
+        generate_unique_id_function=lambda route: route.name,
+        openapi_url=None,  # routes/pages.py serves it, for the live models
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    for module in (predict, insight, models, decisions, inference_protocol, health, pages):
+        app.include_router(module.router)
+    for path, folder in pages.STATIC.items():
+        app.mount(path, folder)
+    return Gate(app, service, predict.SHORTCUTS)

@@ -1,0 +1,39 @@
+"""Who is calling. Keys are held in memory and refreshed from the database every second."""
+
+from typing import get_args
+
+from pydantic import SecretStr
+from starlette.exceptions import HTTPException
+
+from staffcast.errors import StaffcastError
+from staffcast.ledger.keys import Caller, KeyStore, Scope, hash_key
+
+_EVERY_SCOPE = frozenset(get_args(Scope))
+
+
+class Keyring:
+    def __init__(self, store: KeyStore, api_key: SecretStr | None, *, demo: bool) -> None:
+        self._store = store
+        self._anyone = Caller("demo", _EVERY_SCOPE) if demo else None
+        secret = api_key.get_secret_value().strip() if api_key else ""
+        self._fixed = {hash_key(secret): Caller("environment", _EVERY_SCOPE)} if secret else {}
+        self.refresh()
+        if not self._callers and not demo:
+            raise StaffcastError(
+                "The service needs a key. Set STAFFCAST_API_KEY to a long random secret, or run "
+                "`staffcast keys create`. To try Staffcast without one, run `staffcast demo`."
+            )
+
+    def refresh(self) -> None:
+        self._callers = self._store.active() | self._fixed
+
+    def admit(self, authorization: bytes, scope: Scope | None) -> Caller:
+        """The caller, if the Authorization header holds a key with the scope (None: any key)."""
+        scheme, _, secret = authorization.decode(errors="replace").partition(" ")
+        caller = self._anyone or self._callers.get(hash_key(secret.strip()))
+        if caller is None or (scheme.lower() != "bearer" and not self._anyone):
+            detail = "Send a valid key, as `Authorization: Bearer KEY`."
+            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+        if scope is not None and scope not in caller.scopes:
+            raise HTTPException(403, f"This needs a key with the {scope} scope.")
+        return caller

@@ -1,0 +1,1 @@
+"""Thin routes: who may call, what comes in, and which part of the service does the work."""

@@ -1,0 +1,50 @@
+from datetime import datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from staffcast.bundle.manifest import Cutoffs
+from staffcast.schema import fields
+from staffcast.schema.words import Value
+from staffcast.service.dependencies import AnyKey, Model
+from staffcast.tasks import Recipe, Task
+
+router = APIRouter(tags=["Models"])
+
+
+class ModelCard(BaseModel):
+    warnings: list[str]
+    verdict: str
+    has_skill: bool = Field(description="False where the model did no better than chance.")
+    task: Task
+    version: int
+    demo: bool
+    outcome: str = Field(description="What a probability is the chance of.")
+    horizon: str | None
+    recipe: Recipe
+    trained_at: datetime
+    training_rows: int
+    test_rows: int
+    provider: str = Field(description="The onnxruntime provider that this model really runs on.")
+    inputs: tuple[fields.Field, ...]
+    id_header: str | None
+    cutoffs: Cutoffs
+    metrics: dict[str, float] = Field(description="Measured on held-out rows.")
+    intervals: dict[str, tuple[float, float]]
+    baselines: dict[str, dict[str, float]]
+    example: dict[str, Value] = Field(description="A valid, invented record.")
+
+
+@router.get("/models/{task}")
+async def describe_model(caller: AnyKey, predictor: Model) -> ModelCard:
+    """What the model takes, and how well it did."""
+    manifest = predictor.manifest
+    return ModelCard(
+        **dict(manifest),
+        **dict(manifest.evaluation),
+        warnings=manifest.warnings,
+        version=predictor.bundle.version,
+        horizon=manifest.horizon if manifest.task == "attrition" else None,
+        provider=predictor.session.provider,
+        example=manifest.example,
+    )
