@@ -1,0 +1,88 @@
+"""The performance model: a CHRNNA encoder and a KNN vote over its embeddings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import joblib
+import numpy as np
+import onnx
+
+from staffcast.bundle.manifest import MODEL_FILE
+from staffcast.inference.session import Session
+from staffcast.schema.encoder import Matrix
+from staffcast.tasks import Recipe
+from staffcast_training.chrnna.export import attach_vote, export_encoder
+from staffcast_training.chrnna.learning import Epoch
+from staffcast_training.chrnna.neighbours import Index
+from staffcast_training.chrnna.network import DEFAULT_DESIGN, PAPER_DESIGN, build_network
+from staffcast_training.chrnna.recipes import train_as_published, train_by_default
+from staffcast_training.examples import Examples
+from staffcast_training.fitted import Probabilities, Progress, Validation
+
+ENCODER_FILE = "encoder.onnx"
+INDEX_FILE = "knn.joblib"
+
+_RECIPES = {
+    "default": (DEFAULT_DESIGN, train_by_default),
+    "paper": (PAPER_DESIGN, train_as_published),
+}
+_PROBED_ROWS = 256
+
+
+@dataclass(frozen=True)
+class PerformanceModel:
+    recipe: Recipe
+    seed: int
+    columns: list[int]
+    encoder: onnx.ModelProto  # already checked against the Keras network
+    index: Index
+    validation: Validation
+    learning_curve: list[Epoch]
+
+    @property
+    def holds_people(self) -> bool:
+        return self.recipe == "paper"
+
+    def predict(self, matrix: Matrix) -> Probabilities:
+        """scikit-learn's vote on the exported encoder's embeddings.
+
+        Keras rounds differently, which now and then would swap two of the paper's equal votes.
+        """
+        return self.index.vote(Session(self.encoder.SerializeToString()).run(matrix))
+
+    def save(self, folder: Path) -> None:
+        onnx.save(self.encoder, folder / ENCODER_FILE)
+        joblib.dump(self.index.as_estimator(), folder / INDEX_FILE, compress=3)
+        onnx.save(attach_vote(self.encoder, self.index), folder / MODEL_FILE)
+
+    def probes(self, matrix: Matrix) -> Matrix:
+        return _probes(matrix)
+
+    def refit(self, examples: Examples, progress: Progress) -> "PerformanceModel":
+        return fit_performance(examples, self.recipe, self.seed, progress)
+
+
+def fit_performance(
+    examples: Examples, recipe: Recipe, seed: int, progress: Progress
+) -> PerformanceModel:
+    ratings = len(examples.fields)
+    design, train = _RECIPES[recipe]
+    trained = train(build_network(design, ratings, seed), examples, seed, progress)
+    progress("Exporting the encoder")
+    encoder = export_encoder(trained.encoder, _probes(examples.matrix))
+    return PerformanceModel(
+        recipe,
+        seed,
+        list(range(ratings)),
+        encoder,
+        trained.index,
+        trained.validation,
+        trained.learning_curve,
+    )
+
+
+def _probes(matrix: Matrix) -> Matrix:
+    """Real rows, points half-way between them, opposite rows, and one level throughout."""
+    rows = matrix[:_PROBED_ROWS]
+    flat = np.repeat(np.arange(1, 6, dtype=np.float32)[:, np.newaxis], matrix.shape[1], axis=1)
+    return np.concatenate([rows, (rows + np.roll(rows, 1, axis=0)) / 2, 6 - rows, flat])

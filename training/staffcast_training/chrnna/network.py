@@ -1,0 +1,94 @@
+"""The CHRNNA network (Xue et al., Entropy 21(12):1227, 2019) in Keras.
+
+With n ratings, and the paper's sizes:
+
+    levels (n, 1) -> conv (n-1, 13) -> conv (n-2, 26) -> max-pool (n-3, 26) -> LSTM (n-3, 64)
+                  -> self-attention (n-3, 64) -> pooled (64) -> log-odds
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from staffcast.bundle.manifest import MODEL_INPUT
+from staffcast_training.chrnna.backend import keras
+
+Network = Any  # a keras.Model
+Tensor = Any
+
+HIDDEN = "hidden"
+LINEAR = "linear"
+MIDDLE_LEVEL = 3.0
+
+
+@dataclass(frozen=True)
+class Design:
+    """Layer sizes. A zero, or no filters, leaves the layer out."""
+
+    filters: tuple[int, ...]
+    lstm: int
+    attention: bool = True
+    dropout: float = 0
+    rating_width: int = 0  # each rating gets its own learned code, this wide
+    dense: int = 0  # pool the positions with learned weights, and not by their mean
+    linear_path: bool = False  # from the levels straight to the log-odds
+
+
+PAPER_DESIGN = Design(filters=(13, 26), lstm=64, dropout=0.5)
+DEFAULT_DESIGN = Design(filters=(16, 16), lstm=16, rating_width=8, dense=64, linear_path=True)
+
+
+def build_network(design: Design, ratings: int, seed: int) -> Network:
+    """Levels (rows, ratings) to log-odds (rows, 1). The last hidden layer is named HIDDEN."""
+    keras.utils.set_random_seed(seed)
+    levels = keras.Input((ratings,), name=MODEL_INPUT)
+    centred = levels - MIDDLE_LEVEL if design.rating_width else levels
+    sequence = _read_sequence(design, keras.layers.Reshape((ratings, 1))(centred))
+    hidden = keras.layers.Dropout(design.dropout, name=HIDDEN)(_pool(design, sequence))
+    log_odds = keras.layers.Dense(1)(hidden)
+    if design.linear_path:
+        linear = keras.layers.Dense(1, kernel_initializer="zeros", use_bias=False, name=LINEAR)
+        log_odds += linear(centred)
+    return keras.Model(levels, log_odds)
+
+
+def _read_sequence(design: Design, sequence: Tensor) -> Tensor:
+    if design.rating_width:
+        sequence = RatingCodes(design.rating_width)(sequence)
+    for filters in design.filters:
+        sequence = keras.layers.Conv1D(filters, 2, activation="relu")(sequence)
+    if design.filters:
+        sequence = keras.layers.MaxPooling1D(2, strides=1)(sequence)
+    if design.lstm:
+        # cuDNN's LSTM would export as an operator that only TensorFlow has.
+        sequence = keras.layers.LSTM(design.lstm, return_sequences=True, use_cudnn=False)(sequence)
+    if design.attention and sequence.shape[1] > 1:  # four ratings leave one position
+        # c_i = sum over j of softmax_j(v_i . v_j) v_j
+        context = keras.layers.Attention()([sequence, sequence])
+        sequence = sequence + context if design.dense else context
+    return sequence
+
+
+def _pool(design: Design, sequence: Tensor) -> Tensor:
+    if not design.dense:
+        return keras.layers.GlobalAveragePooling1D()(sequence)
+    return keras.layers.Dense(design.dense, activation="relu")(keras.layers.Flatten()(sequence))
+
+
+class RatingCodes(keras.layers.Layer):  # type: ignore[misc]
+    """tanh(level * scale + offset), (rows, ratings, 1) to (rows, ratings, width).
+
+    A convolution shares its weights along the row, so without this it cannot tell a 2 in one
+    rating from a 2 in another.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.width = width
+
+    def build(self, shape: tuple[int, ...]) -> None:
+        size = (shape[1], self.width)
+        self.scale = self.add_weight(size, keras.initializers.RandomNormal(stddev=1))
+        self.offset = self.add_weight(size, keras.initializers.RandomNormal(stddev=1))
+
+    def call(self, levels: Tensor) -> Tensor:
+        return keras.ops.tanh(levels * self.scale + self.offset)

@@ -1,0 +1,90 @@
+"""The two ways from examples to an encoder and an index."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from staffcast_training.chrnna.encoder import compact_encoder, embed, hidden_encoder
+from staffcast_training.chrnna.learning import Epoch, Lesson, imitate, learn_outcomes, start_linear
+from staffcast_training.chrnna.members import rating_members
+from staffcast_training.chrnna.neighbours import Index, index_people, index_prototypes
+from staffcast_training.chrnna.network import Network
+from staffcast_training.examples import Examples, Rows
+from staffcast_training.fitted import Progress, Validation
+from staffcast_training.teacher import Teacher, fit_teacher, invent_profiles
+
+_FOLDS = 5
+_MOST_FOLD_ROWS = 20_000
+_MOST_PAPER_ROWS = 20_000  # its index grows with the table, and so does the cost of each score
+
+_PROFILES_PER_ROW = 30
+_FEWEST_PROFILES, _MOST_PROFILES = 2_000, 80_000
+_HELD_BACK_PROFILES = 2_000
+_INDEXED_PROFILES = 16_000
+_EPOCHS = 6
+_FEWEST_PROTOTYPES, _MOST_PROTOTYPES = 24, 128
+
+
+@dataclass(frozen=True)
+class Trained:
+    encoder: Network
+    index: Index
+    validation: Validation
+    learning_curve: list[Epoch]
+
+
+def train_as_published(
+    network: Network, examples: Examples, seed: int, progress: Progress
+) -> Trained:
+    """Learn from three quarters and validate on the rest: with a test fifth, that is 60/20/20."""
+    sample = _sample(examples, _MOST_PAPER_ROWS, seed)
+    examples = examples.take(sample)
+    training, validation = next(examples.folds(4, seed))
+    lessons = (Lesson(examples.matrix[at], examples.outcome[at]) for at in (training, validation))
+    progress("Training the network")
+    curve = learn_outcomes(network, *lessons)
+    progress("Indexing the neighbours")
+    encoder = hidden_encoder(network)
+    embeddings = embed(encoder, examples.matrix)
+    unseen = index_people(embeddings[training], examples.outcome[training]).vote(
+        embeddings[validation]
+    )
+    index = index_people(embeddings, examples.outcome)
+    return Trained(encoder, index, Validation(sample[validation], unseen), curve)
+
+
+def train_by_default(
+    network: Network, examples: Examples, seed: int, progress: Progress
+) -> Trained:
+    progress("Fitting the teacher")
+    teacher, validation = teach(examples, seed)
+    progress("Training the network")
+    count = int(np.clip(_PROFILES_PER_ROW * len(examples), _FEWEST_PROFILES, _MOST_PROFILES))
+    levels, sources = invent_profiles(examples.matrix, count + _HELD_BACK_PROFILES, seed)
+    chances = teacher.predict(levels)
+    lesson = Lesson(levels[:count], chances[:count])
+    start_linear(network, lesson)
+    curve = imitate(network, lesson, Lesson(levels[count:], chances[count:]), _EPOCHS)
+    progress("Indexing the neighbours")
+    some = slice(_INDEXED_PROFILES)
+    encoder = compact_encoder(network, levels[count:])
+    prototypes = int(np.clip(len(examples) // 10, _FEWEST_PROTOTYPES, _MOST_PROTOTYPES))
+    index = index_prototypes(
+        embed(encoder, levels[some]), chances[some], sources[some], prototypes, seed
+    )
+    return Trained(encoder, index, validation, curve)
+
+
+def teach(examples: Examples, seed: int) -> tuple[Teacher, Validation]:
+    sample = _sample(examples, _MOST_FOLD_ROWS, seed)
+    folds = [
+        (sample[one], sample[other]) for one, other in examples.take(sample).folds(_FOLDS, seed)
+    ]
+    teacher = fit_teacher(
+        rating_members(len(examples), seed), examples.matrix, examples.outcome, folds, seed
+    )
+    return teacher, Validation(sample, teacher.out_of_fold)
+
+
+def _sample(examples: Examples, most: int, seed: int) -> Rows:
+    return np.sort(np.random.default_rng(seed).permutation(len(examples))[:most])
