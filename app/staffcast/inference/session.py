@@ -27,7 +27,7 @@ class Session:
     """Runs a graph that maps (rows, inputs) to one output. Safe to share between threads."""
 
     def __init__(self, model: bytes, device: Device = "cpu") -> None:
-        on_gpu = device != "cpu" and _has_cuda_device()
+        on_gpu = device != "cpu" and has_cuda_device()
         self._session = _open(model, on_gpu=on_gpu)
         # Asking for CUDA quietly gives a CPU session; only the session itself tells.
         self.provider: str = self._session.get_providers()[0]
@@ -65,7 +65,7 @@ def _open(model: bytes, *, on_gpu: bool) -> onnxruntime.InferenceSession:
     return session
 
 
-def _has_cuda_device() -> bool:
+def has_cuda_device() -> bool:
     """Ask the driver. onnxruntime lists CUDA as available even on a machine with no GPU."""
     if CUDA not in onnxruntime.get_available_providers():
         return False
