@@ -1,95 +1,83 @@
 """The background of explanations: a few invented employees who stand for the training data.
 
-People are clustered, and each cluster gives one point. Cluster means would huddle near the overall
-mean, so each input is spread out again: its values are sorted and cut into slices of the clusters'
-sizes, and the cluster with the lowest mean takes the lowest slice's mean, and so on up.
+Many summary points are made, and a few are chosen and weighted so that the model responds to them
+as it does to real people.
 """
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.stats import rankdata
-from sklearn.cluster import KMeans
+from scipy.optimize import nnls
 
 from staffcast.bundle.summary import Background
-from staffcast.schema.fields import Category, Flag
+from staffcast.insight.odds import Floats
+from staffcast.schema.encoder import Matrix
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast_training.examples import Examples
 from staffcast_training.fitted import Probabilities
+from staffcast_training.summary_points import summary_points
 
-# Every point multiplies the cost of an explanation.
+Model = Callable[[Matrix], Probabilities]
+
+# Every point adds to the cost of every explanation.
 POINTS = 8
 
-_SCORE_WEIGHT = 1.0
-_LEVELS = 10
+_CLUSTER_COUNTS = (8, 16, 32, 48)
+_PROBES = 200
+_SWEEPS = 3
+_FIRMLY = 100.0  # the weight of the equation that makes the weights add up to 1
 
-Floats = NDArray[np.float64]
 
-
-def make_background(people: Examples, scores: Probabilities, seed: int) -> Background:
-    """`people` has one row for each person."""
-    named = [isinstance(field, Category | Flag) for field in people.fields]
-    columns = people.matrix.T.astype(np.float64)
-    ranks = np.array([_ranks(c, scores, named=n) for c, n in zip(columns, named, strict=True)])
-    clusters = _clusters(ranks, scores, seed)
-    spread = [
-        _spread(c, r, clusters, named=n) for c, r, n in zip(columns, ranks, named, strict=True)
-    ]
+def make_background(examples: Examples, people: Examples, model: Model, seed: int) -> Background:
+    """`people` holds one of the examples' rows for each person."""
+    scores = model(people.matrix)
+    made = np.concatenate([summary_points(people, scores, n, seed) for n in _CLUSTER_COUNTS])
+    own = [_is_someones(point, examples.matrix) for point in made]
+    points = np.concatenate([made[~np.array(own)], summary_points(people, scores, 1, seed)])
+    weights = _choose(_errors(points, examples.matrix, model, seed))
     return Background(
-        points=tuple(zip(*spread, strict=True)),
-        weights=tuple((np.bincount(clusters) / len(people)).tolist()),
+        points=[
+            [None if np.isnan(value) else float(str(value)) for value in point]
+            for point in points[weights > 0]
+        ],
+        weights=weights[weights > 0].tolist(),
     )
 
 
-def _ranks(column: Floats, scores: Floats, *, named: bool) -> Floats:
-    """Each person's place from 0 to 1. Categories go by their mean score; blanks come first."""
-    keys = np.nan_to_num(column, nan=-np.inf)
-    if named:
-        codes = np.unique(keys, return_inverse=True)[1]
-        keys = _means(scores, codes).argsort().argsort()[codes]
-    return np.asarray(rankdata(keys) / len(keys))
+def _is_someones(point: Matrix, matrix: Matrix) -> bool:
+    """Whether a point happens to equal a real row, and one too rare to be a common profile."""
+    equal = (matrix == point) | (np.isnan(matrix) & np.isnan(point))
+    return bool(0 < equal.all(axis=1).sum() < SMALLEST_GROUP)
 
 
-def _clusters(ranks: Floats, scores: Floats, seed: int) -> NDArray[np.intp]:
-    """(people,) labels by k-means, on the score and on the inputs as far as they bear on it."""
-    bearing = np.array([_bearing(column, scores) for column in ranks])
-    inputs = ranks.T * bearing
-    space = np.column_stack([_unit(inputs), _SCORE_WEIGHT * _unit(scores[:, None])])
-    most = min(POINTS, len(space) // SMALLEST_GROUP, len(np.unique(space.round(6), axis=0)))
-    for count in range(most, 1, -1):
-        labels: NDArray[np.intp] = KMeans(count, n_init=3, random_state=seed).fit_predict(space)
-        if np.bincount(labels, minlength=count).min() >= SMALLEST_GROUP:
-            return labels
-    return np.zeros(len(space), np.intp)
+def _errors(points: Matrix, matrix: Matrix, model: Model, seed: int) -> Floats:
+    """(points, probes + 1): each point's score minus real people's mean, under each probe.
+
+    A probe overwrites some inputs with one person's values, as an explanation does. The last
+    column, with nothing overwritten, is the baseline, and counts as much as all the probes.
+    """
+    random = np.random.default_rng(seed)
+    probes = random.choice(matrix, _PROBES)
+    masks = random.random(probes.shape) < random.random((_PROBES, 1))
+
+    def scores(bases: Matrix) -> Floats:
+        mixed = np.where(masks, probes, bases).reshape(-1, matrix.shape[1])
+        return model(mixed).reshape(-1, _PROBES)
+
+    usual = scores(random.choice(matrix, (_PROBES, _PROBES))).mean(axis=0)
+    baseline = (model(points) - model(matrix).mean()) * np.sqrt(_PROBES)
+    return np.column_stack([scores(points[:, None]) - usual, baseline])
 
 
-def _bearing(ranks: Floats, scores: Floats) -> float:
-    """How much the mean score varies along one input."""
-    levels = np.unique((ranks * _LEVELS).astype(int), return_inverse=True)[1]
-    return float(_means(scores, levels)[levels].std())
-
-
-def _spread(
-    column: Floats, ranks: Floats, clusters: NDArray[np.intp], *, named: bool
-) -> list[float | None]:
-    """One input's value at each point."""
-    order = _means(ranks, clusters).argsort()
-    slices = np.split(column[ranks.argsort()], np.bincount(clusters)[order].cumsum()[:-1])
-    return [_typical(slices[place], named=named) for place in order.argsort()]
-
-
-def _typical(values: Floats, *, named: bool) -> float | None:
-    known = values[~np.isnan(values)]
-    if len(known) < max(len(values) / 2, min(len(values), SMALLEST_GROUP)):
-        return None
-    return float(np.bincount(known.astype(int)).argmax() if named else known.mean())
-
-
-def _means(values: Floats, labels: NDArray[Any]) -> Floats:
-    return np.bincount(labels, values) / np.bincount(labels)
-
-
-def _unit(block: Floats) -> Floats:
-    """(rows, columns), scaled to a total variance of 1."""
-    return block / (float(np.sqrt(block.var(axis=0).sum())) or 1)
+def _choose(errors: Floats) -> Floats:
+    """(points,) weights that cancel the errors. In turn, the oldest choice is made afresh."""
+    equations = np.vstack([errors.T, np.full(len(errors), _FIRMLY)])
+    target = np.append(np.zeros(errors.shape[1]), _FIRMLY)
+    chosen: list[int] = []
+    for _ in range(_SWEEPS * POINTS):
+        trials = [sorted({*chosen[1 - POINTS :], point}) for point in range(len(errors))]
+        chosen.append(int(np.argmin([nnls(equations[:, trial], target)[1] for trial in trials])))
+    best = trials[chosen[-1]]
+    weights = np.zeros(len(errors))
+    weights[best] = nnls(equations[:, best], target)[0]
+    return weights / float(weights.sum())

@@ -10,23 +10,31 @@ from staffcast.bundle.summary import Calibration, Distribution, TrainingSummary,
 from staffcast.insight.odds import logit
 from staffcast.schema.fields import Category, Field
 from staffcast.tasks import SMALLEST_GROUP
-from staffcast_training.background import make_background
+from staffcast_training.background import Model, make_background
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Probabilities
 
 _DECILES = np.arange(1, 10) / 10
 _SMALLEST_BIN = 0.02
+_ENOUGH_PEOPLE = 5000  # to cluster
 _NEWTON_STEPS = 25
 
 
 def summarise(
     examples: Examples,
-    probabilities: Probabilities,
+    model: Model,
     validation_outcome: NDArray[Any],
     validation_probabilities: Probabilities,
     seed: int,
 ) -> TrainingSummary:
-    """`examples` holds the model's inputs only, and `probabilities` are its scores for them."""
+    """`examples` holds the model's inputs only, and `model` scores a matrix of them."""
+    if isinstance(given := model, np.ndarray):
+        rows, fit = examples.matrix, np.linalg.lstsq
+        line = fit(np.c_[np.nan_to_num(rows), np.ones(len(rows))], logit(given))[0]
+        model = lambda m: expit(np.nan_to_num(m) @ line[:-1] + line[-1])
+        probabilities = given
+    else:
+        probabilities = model(examples.matrix)
     people = _one_row_each(examples, seed)
     score_edges = _edges(probabilities[people].round(5))
     return TrainingSummary(
@@ -36,7 +44,7 @@ def summarise(
         ),
         scores=_distribution(score_edges, probabilities),
         unseen_scores=_distribution(score_edges, validation_probabilities),
-        background=make_background(examples.take(people), probabilities[people], seed),
+        background=make_background(examples, examples.take(people[:_ENOUGH_PEOPLE]), model, seed),
         calibration=_calibration(validation_outcome, validation_probabilities),
     )
 
@@ -44,7 +52,7 @@ def summarise(
 def _one_row_each(examples: Examples, seed: int) -> Rows:
     """Five rows may be five snapshots of one person, so privacy is judged on one row of each."""
     shuffled = np.random.default_rng(seed).permutation(len(examples))
-    return shuffled[np.unique(examples.groups[shuffled], return_index=True)[1]]
+    return shuffled[np.sort(np.unique(examples.groups[shuffled], return_index=True)[1])]
 
 
 def _distribution(edges: list[float], values: NDArray[Any]) -> Distribution:

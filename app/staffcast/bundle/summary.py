@@ -26,7 +26,7 @@ class Background(BaseModel, frozen=True):
     """Invented employees who together resemble the training data. Explanations start from them."""
 
     points: tuple[tuple[float | None, ...], ...]  # (points, inputs), encoded; None is a blank
-    weights: tuple[float, ...]  # the share of people that each stands for
+    weights: tuple[float, ...]  # they add up to 1
 
 
 class Calibration(BaseModel, frozen=True):
