@@ -1,0 +1,1 @@
+"""The attrition model: gradient-boosted trees on the columns that GOKF keeps."""

@@ -1,0 +1,1 @@
+"""Feature selection by grasshopper optimisation on a Kuwahara-filtered table."""
