@@ -18,6 +18,7 @@ class Dataset:
     protected: dict[str, str]  # what a column of `audit` holds, such as "sex", "race" or "age"
     outcome: str  # finishes "the chance that ..."
     id_header: str | None
+    people: int  # how many the model would score at one time
     horizon_months: int | None = None
     split_by_date: tuple[Rows, Rows] | None = None
     split_description: str = (
@@ -26,5 +27,5 @@ class Dataset:
     )
 
     def split(self, seed: int) -> tuple[Rows, Rows]:
-        """(training, test) rows. Split by date, rows whose window crosses the cut are in neither."""
+        """(training, test) rows. A row whose window crosses the cut in time is in neither."""
         return self.split_by_date or next(self.examples.folds(_FOLDS, seed))

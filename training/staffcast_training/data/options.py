@@ -54,6 +54,11 @@ class DataOptions:
         """The option that gives a column a role of its own, by header."""
         return {header: name for name in _ONE_COLUMN if (header := getattr(self, name))}
 
+    @property
+    def named(self) -> set[str]:
+        """The columns whose use the user has settled."""
+        return {*self.roles, *self.drop, *self.allow, *self.audit}
+
     def resolved(self, headers: Sequence[str]) -> Self:
         """The same options, with each column spelled as the table spells it."""
 

@@ -1,0 +1,115 @@
+"""Columns that say who someone is: ids, names and contact details."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from staffcast_training.data.column import Codes, Column
+from staffcast_training.data.vocabulary import Vocabulary, words_of
+
+_STAFF = (
+    "employee emp empl ee worker staff person personnel personal associate candidate applicant "
+    "student driver agent user payroll badge employe salarie mitarbeiter empleado funcionario "
+    "colaborador dipendente medewerker"
+)
+_BOSSES = "manager mgr supervisor boss recruiter mentor reviewer responsable vorgesetzter gerente"
+_ID_WORDS = "id ids guid uuid number num nr no nummer numero code codigo key ref"
+_NAME_WORDS = "name names nom nombre nome naam"
+_NAME_PARTS = "first last full middle given family maiden preferred legal display of de du completo"
+
+
+def _any_of(*lists: str) -> str:
+    return f"(?:{'|'.join(' '.join(lists).split())})"
+
+
+def _id_of(people: str) -> re.Pattern[str]:
+    who, number = _any_of(people), _any_of(_ID_WORDS)
+    return re.compile(f"{who}{number}{{1,2}}|{number}(?:de|du|do)?{who}")
+
+
+_EMPLOYEE_ID = re.compile(f"{_id_of(_STAFF).pattern}|id|eid|matricul[ea]|matricola|pernr|工号")
+_BOSS_ID = _id_of(_BOSSES)
+_AROUND_NAME = _any_of(_STAFF, _BOSSES, _NAME_PARTS) + "{0,3}"
+_NAME = re.compile(
+    f"{_AROUND_NAME}{_any_of(_NAME_WORDS)}{_AROUND_NAME}|(?:sur|fore|nick|vor|nach)name|prenom|"
+    "apellidos?|sobrenome|cognome|voornaam|achternaam|姓名"
+)
+_SOMEONE = re.compile(f"(?:line|direct|hiring)?{_any_of(_STAFF, _BOSSES, 'reportsto')}")
+_FULL_NAME = re.compile(r"[^\W\d][^\d\s,]*(?:[ ,]+[^\d\s,]+){1,3}")
+_ID = Vocabulary("id ids guid uuid code codigo key ref nr no number index row")
+_CODE = Vocabulary("id code codigo")
+_CONTACT = Vocabulary(
+    "zip plz cep ssn nino cpf iban tel",
+    "email phone address adresse direccion endereco postcode postal zipcode passport "
+    "socialsecurity",
+    unless="emails sent calls allowance",
+)
+_BOSS = Vocabulary(_BOSSES)
+_FEWEST_TO_TELL = 30
+
+
+def find_id(columns: Iterable[Column]) -> str | None:
+    """The header of the column most likely to hold employee ids."""
+    named, unique = [], []
+    for column in columns:
+        if _EMPLOYEE_ID.fullmatch(_letters(column)) and len(column.values) > 2:
+            named.append(column)
+        elif _CODE.found_in(column.header) and _is_mostly_distinct(column):
+            unique.append(column)
+    # Of an employee id and a row id, the one that repeats is the person's.
+    ranked = sorted(named, key=lambda column: (_letters(column) == "id", -column.filled.sum()))
+    return next((column.header for column in ranked + unique), None)
+
+
+def people_of(ids: Column | None, rows: int) -> Codes:
+    """(rows,) a code for each person. A row without an id is a person of its own."""
+    codes = np.full(rows, -1) if ids is None else ids.value_codes
+    return np.where(codes < 0, codes.max(initial=0) + np.cumsum(codes < 0), codes)
+
+
+def identifies(column: Column) -> str | None:
+    """Why the column would single people out, if it would."""
+    letters = _letters(column)
+    if _NAME.fullmatch(letters) and column.share(str.isdigit) < 0.5:
+        return "Names of people."
+    if _SOMEONE.fullmatch(letters) and column.share(_FULL_NAME.fullmatch) > 0.8:
+        return "Names of people."
+    if _CONTACT.found_in(column.header) or column.share(lambda text: "@" in text) > 0.8:
+        return "Contact details."
+    if _EMPLOYEE_ID.fullmatch(letters) or _BOSS_ID.fullmatch(letters):
+        return "Ids of people."
+    if _is_code(column) and _is_mostly_distinct(column):
+        return "An id: nearly every row has its own."
+    return "Row numbers or ids." if _counts_rows(column) else None
+
+
+def holds_codes(column: Column) -> bool:
+    """Whether the column's numbers are labels, such as DeptID or 007, and not amounts."""
+    return _CODE.found_in(column.header) or column.texts.str.contains(r"^0\d+$").any()
+
+
+def is_about_a_manager(column: Column) -> bool:
+    return _BOSS.found_in(column.header)
+
+
+def _letters(column: Column) -> str:
+    return "".join(words_of(column.header))
+
+
+def _is_code(column: Column) -> bool:
+    return _ID.found_in(column.header) or holds_codes(column)
+
+
+def _is_mostly_distinct(column: Column) -> bool:
+    return len(column.values) > max(0.8 * column.filled.sum(), 2)
+
+
+def _counts_rows(column: Column) -> bool:
+    """Whole numbers that never repeat, packed too closely for that to be chance."""
+    count = len(column.values)
+    if count < _FEWEST_TO_TELL or count < column.filled.sum():
+        return False
+    numbers = column.values.cast(pl.Int64, strict=False)
+    return not numbers.has_nulls() and bool(np.ptp(numbers.to_numpy()) < count**2 / 20)
