@@ -87,7 +87,7 @@ def _summary(task, fields, bias):
     truth = formula(task, matrix, bias)
     outcome = (random.random(len(truth)) < truth).astype(np.int8)
     examples = Examples(fields, matrix, outcome, np.arange(len(truth)))
-    return summarise(examples, truth, outcome, truth, 0)
+    return summarise(examples, lambda rows: formula(task, rows, bias), outcome, truth, 0)
 
 
 def _sample(field, random, rows=400):

@@ -1,6 +1,5 @@
 """A verified model, ready to score. The service, `score`, Python and training all use it."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
@@ -32,6 +31,7 @@ class Predictor:
         self.reader = RecordReader(title, self.encoder, manifest.id_header)
         self.model = {"version": bundle.version, "demo": manifest.demo}
         self._warnings = manifest.warnings
+        self._band_edges = np.array([manifest.cutoffs.medium, manifest.cutoffs.high])
         self._horizon = {"horizon": manifest.horizon} if manifest.task == "attrition" else {}
         try:
             self.session = Session(bundle.model, device)
@@ -72,24 +72,32 @@ class Predictor:
         """(rows, inputs) encoded values to (rows,) probabilities."""
         return self.session.run(matrix).astype(np.float64).round(DECIMALS)
 
+    def verdicts(
+        self, probabilities: NDArray[np.float64]
+    ) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+        """Each probability's yes or no, and its position in BANDS."""
+        is_yes = probabilities >= self.manifest.cutoffs.yes
+        return is_yes, self._band_edges.searchsorted(probabilities, "right")
+
     def answer(self, records: Sequence[Record]) -> list[Prediction]:
         matrix = self.encoder.stack([record.row for record in records])
-        probabilities = self.probabilities(matrix).tolist()
-        warnings = self.encoder.warnings(matrix)
-        cutoffs = self.manifest.cutoffs
-        yes, edges = cutoffs.yes, (cutoffs.medium, cutoffs.high)
-        return [
+        probabilities = self.probabilities(matrix)
+        columns = [column.tolist() for column in (probabilities, *self.verdicts(probabilities))]
+        answers: list[Prediction] = [
             {
                 "employee_id": record.employee_id,
                 "probability": probability,
-                "prediction": probability >= yes,
-                "band": BANDS[bisect_right(edges, probability)],
+                "prediction": is_yes,
+                "band": BANDS[band],
                 **self._horizon,
                 "model": self.model,
-                "warnings": self._warnings + warnings.get(row, []),
+                "warnings": [*self._warnings],
             }
-            for row, (record, probability) in enumerate(zip(records, probabilities, strict=True))
+            for record, probability, is_yes, band in zip(records, *columns, strict=True)
         ]
+        for row, warnings in self.encoder.warnings(matrix).items():
+            answers[row]["warnings"] += warnings
+        return answers
 
     def _check_known_answers(self) -> None:
         known = self.manifest.known_answers
