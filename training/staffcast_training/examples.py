@@ -28,6 +28,10 @@ class Examples:
             self, matrix=self.matrix[rows], outcome=self.outcome[rows], groups=self.groups[rows]
         )
 
+    def sample(self, most: int, seed: int) -> Self:
+        """At most this many rows, drawn at random and kept in order."""
+        return self.take(np.sort(np.random.default_rng(seed).permutation(len(self))[:most]))
+
     def select(self, columns: Sequence[int]) -> Self:
         fields = tuple(self.fields[column] for column in columns)
         return replace(self, fields=fields, matrix=np.ascontiguousarray(self.matrix[:, columns]))

@@ -1,3 +1,141 @@
+"""`staffcast audit`"""
+
+import json
+from dataclasses import asdict
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from staffcast.cli.options import (
+    MODELS,
+    FileArgument,
+    JsonOption,
+    ModelsOption,
+    SheetOption,
+    TaskArgument,
+    VersionOption,
+)
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from staffcast.insight.bias import BiasTable
+    from staffcast.insight.bias_audit import Audit
+
 commands = typer.Typer()
+
+
+@commands.command()
+def audit(
+    task: TaskArgument,
+    file: FileArgument,
+    group: Annotated[
+        list[str], typer.Option(metavar="COL", help="A column such as sex or age. Repeatable.")
+    ],
+    target: Annotated[
+        str | None, typer.Option(metavar="COL", help="Real outcomes, for error rates by group.")
+    ] = None,
+    positive: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="An outcome that counts as yes.")
+    ] = None,
+    favourable: Annotated[
+        Literal["high", "low"] | None,
+        typer.Option(
+            help="The scores that help a person. [default: high performance, low attrition]"
+        ),
+    ] = None,
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d"], metavar="DATE", help="Count age and tenure on this day."
+        ),
+    ] = None,
+    sheet: SheetOption = None,
+    version: VersionOption = None,
+    models: ModelsOption = MODELS,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare how a model scores groups of people, by the four-fifths rule."""
+    from staffcast.bundle.store import ModelStore
+    from staffcast.inference.predictor import Predictor
+    from staffcast.insight.bias_audit import audit_table
+    from staffcast.tables.reader import read_table
+
+    result = audit_table(
+        Predictor(ModelStore(models).open(task, version)),
+        read_table(file, sheet=sheet).frame,
+        group,
+        as_of.date() if as_of else date.today(),
+        target=target,
+        positive=positive or (),
+        favourable=favourable,
+    )
+    if as_json:
+        typer.echo(json.dumps(asdict(result), indent=2))
+    else:
+        _show(result)
+
+
+def _show(result: "Audit") -> None:
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    for warning in result.warnings:
+        console.print(warning, style="bold")
+    console.print(f"Version {result.version} of the {result.task} model, on {result.rows:,} rows.")
+    if result.unreadable_rows:
+        console.print(f"Left out as unreadable: {result.unreadable_rows:,}. `score` says why.")
+    console.print(result.rules)
+    for table in result.tables:
+        console.print(f"\n{_printable(table.by)} ({table.unknown:,} unknown)", style="bold")
+        console.print(_rates(table))
+        if any(group.errors for group in table.groups):
+            console.print("", _errors(table))
+    console.print("\nInputs that stand in for a group", style="bold")
+    for proxy in result.proxies:
+        console.print(_printable(str(proxy)))
+    if not result.proxies:
+        console.print("None does so alone. Several together still might.")
+
+
+def _rates(table: "BiasTable") -> "Table":
+    from staffcast.insight.bias import format_rate, format_ratio
+
+    shown = _table("Count", "Selection\nrate", "Impact\nratio", "Scoring\nrate", "Impact\nratio")
+    shown.add_column("Finding", no_wrap=True)
+    for group in table.groups:
+        shown.add_row(
+            _printable(group.group),
+            f"{group.count:,}",
+            format_rate(group.selection.rate),
+            format_ratio(group.selection.impact_ratio),
+            format_rate(group.scoring.rate),
+            format_ratio(group.scoring.impact_ratio),
+            group.finding,
+            style="red" if group.finding == "below four fifths" else None,
+        )
+    return shown
+
+
+def _errors(table: "BiasTable") -> "Table":
+    from staffcast.insight.bias import format_rate
+
+    shown = _table("Outcomes", "False\npositives", "False\nnegatives", "Predicted", "Actual")
+    for group in table.groups:
+        if group.errors:
+            outcomes, *rates = asdict(group.errors).values()
+            shown.add_row(_printable(group.group), f"{outcomes:,}", *map(format_rate, rates))
+    return shown
+
+
+def _table(*figures: str) -> "Table":
+    from rich.table import Column, Table
+
+    columns = [Column(title, justify="right", no_wrap=True) for title in figures]
+    return Table(Column("Group", overflow="fold"), *columns, box=None, pad_edge=False)
+
+
+def _printable(text: str) -> str:
+    """A cell's escape codes must not reach the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

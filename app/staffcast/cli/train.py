@@ -1,3 +1,117 @@
+"""`staffcast train`"""
+
+import signal
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from staffcast.cli.data_options import with_data_options
+from staffcast.cli.options import (
+    MODELS,
+    FileArgument,
+    ModelsOption,
+    SheetOption,
+    TaskArgument,
+    needing_train_extra,
+)
+from staffcast.tasks import Recipe
+
+if TYPE_CHECKING:
+    from staffcast_training.data.options import DataOptions
+    from staffcast_training.pipeline import Trained
+
 commands = typer.Typer()
+
+_HEADLINES = ("roc_auc", "brier", "precision_top_tenth", "accuracy")
+
+
+@commands.command()
+@with_data_options
+def train(
+    task: TaskArgument,
+    file: FileArgument,
+    options: "DataOptions",
+    recipe: Annotated[Recipe, typer.Option(help="paper follows the publication.")] = "default",
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The same seed, the same model.")
+    ] = 0,
+    follow_up: Annotated[
+        str | None,
+        typer.Option(metavar="N|P%", help="Answer yes for only this many, highest scores first."),
+    ] = None,
+    sheet: SheetOption = None,
+    models: ModelsOption = MODELS,
+) -> None:
+    """Train a new model version on a table, and write its report."""
+    from staffcast.bundle.store import ModelStore
+    from staffcast.cli.check import show_check, showing_failed_check
+
+    started = time.monotonic()
+    store = ModelStore(models)
+    # `docker stop` then clears the unfinished draft away, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def progress(stage: str) -> None:
+        typer.echo(f"{time.monotonic() - started:5.0f} s  {stage}")
+
+    with needing_train_extra(), showing_failed_check():
+        from staffcast_training import pipeline
+        from staffcast_training.evaluation.cutoffs import FollowUp
+
+        trained = pipeline.train(
+            task,
+            file,
+            options,
+            store,
+            recipe=recipe,
+            seed=seed,
+            sheet=sheet,
+            follow_up=None if follow_up is None else FollowUp.parse(follow_up),
+            checked=show_check,
+            progress=progress,
+        )
+    _show_results(trained)
+    typer.echo(_status(trained, store.live_version(task), models))
+
+
+def _show_results(trained: "Trained") -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    from staffcast_training.evaluation.baselines import BASELINES
+    from staffcast_training.evaluation.metrics import METRICS
+
+    evaluation, cutoffs = trained.manifest.evaluation, trained.manifest.cutoffs
+    table = Table(f"{evaluation.test_rows:,} held-out rows", box=None, pad_edge=False)
+    for title in ("This model", "95% interval", *BASELINES.values()):
+        table.add_column(title, justify="right")
+    for name in _HEADLINES:
+        text = METRICS[name].format
+        table.add_row(
+            METRICS[name].title,
+            text(evaluation.metrics[name]),
+            " to ".join(map(text, evaluation.intervals[name])),
+            *(text(evaluation.baselines[baseline][name]) for baseline in BASELINES),
+        )
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(f"\n{evaluation.verdict}\n", style="bold" if evaluation.has_skill else "bold red")
+    console.print(table)
+    typer.echo(
+        f"\nYes starts at {cutoffs.yes:g}, the medium band at {cutoffs.medium:g} and the high "
+        f"band at {cutoffs.high:g}.\nReport: {trained.report}"
+    )
+
+
+def _status(trained: "Trained", live: int | None, models: Path) -> str:
+    import shlex
+
+    task, version = trained.manifest.task, trained.version
+    if live == version:
+        return f"Version {version} of the {task} model is live."
+    where = f" --models {shlex.quote(str(models))}" * (models != MODELS)
+    return (
+        f"Version {version} of the {task} model is not live; version {live} is. "
+        f"To switch: staffcast models promote {task} {version}{where}"
+    )

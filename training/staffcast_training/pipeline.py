@@ -1,0 +1,122 @@
+"""From a table to a published model version, step by step."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from staffcast.bundle.folder import read_bundle, seal
+from staffcast.bundle.manifest import Manifest
+from staffcast.bundle.store import ModelStore
+from staffcast.inference.predictor import Predictor
+from staffcast.tables.reader import read_table
+from staffcast.tasks import Recipe, Task
+from staffcast_training.data.check import DataCheck
+from staffcast_training.data.dataset import Dataset
+from staffcast_training.data.options import DataOptions
+from staffcast_training.data.prepare import prepare
+from staffcast_training.evaluation.cutoffs import FollowUp
+from staffcast_training.evaluation.export import Export
+from staffcast_training.evaluation.held_out import Trial, run_trial
+from staffcast_training.evaluation.known_answers import known_answers
+from staffcast_training.examples import Examples
+from staffcast_training.fitted import Fitted, Progress
+from staffcast_training.report.page import REPORT_FILE, render_report
+from staffcast_training.summary import summarise
+
+_COMMON = ("staffcast", "numpy", "scikit-learn", "joblib", "onnx")
+_LIBRARIES = {"attrition": _COMMON, "performance": (*_COMMON, "tensorflow", "keras", "tf2onnx")}
+
+
+@dataclass(frozen=True)
+class Trained:
+    version: int
+    manifest: Manifest
+    report: Path
+
+
+def train(
+    task: Task,
+    source: Path,
+    options: DataOptions,
+    store: ModelStore,
+    *,
+    recipe: Recipe = "default",
+    seed: int = 0,
+    sheet: str | None = None,
+    follow_up: FollowUp | None = None,
+    demo: bool = False,
+    checked: Callable[[DataCheck], None] = lambda check: None,
+    progress: Progress = lambda stage: None,
+) -> Trained:
+    """Write a new version. If anything fails or is interrupted, nothing is published."""
+    dataset = prepare(task, read_table(source, sheet=sheet), options, recipe)
+    checked(dataset.check)
+    examples = dataset.examples
+    share = follow_up.share_of(dataset.people) if follow_up else None
+    train_rows, test_rows = dataset.split(seed)
+
+    with store.draft(task) as draft:
+        fitted = _fit(task, examples.take(train_rows), recipe, seed, progress)
+
+        progress("Testing on the held-out rows")
+        with TemporaryDirectory(dir=draft) as scratch:
+            export = Export(fitted, Path(scratch), examples, seed)
+        trial = run_trial(task, export, examples, train_rows, test_rows, share, seed)
+
+        progress("Refitting on every row")
+        final = fitted.refit(examples, progress)
+
+        progress("Exporting and verifying")
+        export = Export(final, draft, examples, seed)
+        manifest = _describe(task, recipe, seed, demo, dataset, trial, export)
+        seal(draft, manifest)
+        predictor = Predictor(read_bundle(draft, version=0), "cpu")  # opens as the service would
+
+        progress("Writing the report")
+        page = render_report(predictor, dataset, trial)
+        (draft / REPORT_FILE).write_text(page, encoding="utf-8")
+        seal(draft, manifest)
+        number = store.publish(task, draft)
+    return Trained(number, manifest, store.folder(task, number) / REPORT_FILE)
+
+
+def _fit(task: Task, examples: Examples, recipe: Recipe, seed: int, progress: Progress) -> Fitted:
+    if task == "attrition":
+        from staffcast_training.boosting.model import fit_attrition
+
+        return fit_attrition(examples, recipe, seed, progress)
+    progress("Loading TensorFlow")  # it takes seconds, which attrition need not wait
+    from staffcast_training.chrnna.model import fit_performance
+
+    return fit_performance(examples, recipe, seed, progress)
+
+
+def _describe(
+    task: Task, recipe: Recipe, seed: int, demo: bool, dataset: Dataset, trial: Trial, final: Export
+) -> Manifest:
+    examples = dataset.examples
+    inputs = examples.select(final.fitted.columns)
+    unselected = [field for field in examples.fields if field not in inputs.fields]
+    return Manifest(
+        task=task,
+        recipe=recipe,
+        demo=demo,
+        trained_at=datetime.now(UTC).replace(microsecond=0),
+        seed=seed,
+        training_rows=len(examples),
+        outcome=dataset.outcome,
+        horizon_months=dataset.horizon_months,
+        id_header=dataset.id_header,
+        inputs=inputs.fields,
+        selected_columns=tuple(field.header for field in inputs.fields),
+        unselected_columns=tuple(field.header for field in unselected),
+        cutoffs=trial.cutoffs,
+        evaluation=trial.evaluation,
+        summary=summarise(inputs, final.probabilities, *trial.validation, seed),
+        holds_people=final.fitted.holds_people,
+        known_answers=known_answers(final.fitted, inputs, seed),
+        libraries={name: version(name) for name in _LIBRARIES[task]},
+    )
