@@ -36,10 +36,11 @@ class Postgres:
         return f"postgresql://staffcast:{PASSWORD}@127.0.0.1:{self.port}/{database}"
 
     def new_database(self):
+        """The URL of an empty schema, which is far quicker to make than a database."""
         name = f"log_{next(self._numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{self.url('postgres')}?options=-csearch_path%3D{name}"
 
     def start(self):
         options = f"-h 127.0.0.1 -p {self.port} -k ''"

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -95,8 +96,10 @@ class DecisionLog:
         """What a model version was last asked about real people, newest first."""
         query = (
             select(table.c.inputs, table.c.at, table.c.answer)
-            .where(table.c.task == task, table.c.version == version, table.c.route != WHAT_IF)
-            .order_by(table.c.seq.desc())
+            .where(table.c.task == task, table.c.route != WHAT_IF)
+            # Written as a range, so that no index but the model's can give this order.
+            .where(table.c.version.between(version, version))
+            .order_by(table.c.version.desc(), table.c.seq.desc())
             .limit(limit)
         )
         with transaction(self.engine) as connection:
@@ -131,9 +134,7 @@ class DecisionLog:
         if not self._lock.acquire(timeout=PATIENCE):
             raise UnavailableError("The decision log is unavailable: it is not keeping up.")
         try:
-            if self._writer is None:
-                self._writer = self.engine.raw_connection()
-            self._backend.append(self._writer.driver_connection, rows)
+            self._write(rows)
             self._failed = False
         except failures(self.engine) as error:
             self._failed = True
@@ -141,6 +142,20 @@ class DecisionLog:
             raise unavailable(self.engine, error) from None
         finally:
             self._lock.release()
+
+    def _write(self, rows: Sequence[Row]) -> None:
+        if self._writer is not None:
+            started = time.monotonic()
+            try:
+                return self._backend.append(self._writer.driver_connection, rows)
+            except failures(self.engine):
+                # A connection that was dropped while idle fails at once. Unique ids make a
+                # second try safe.
+                if time.monotonic() - started > PATIENCE / 4:
+                    raise
+                self._drop_writer()
+        self._writer = self.engine.raw_connection()
+        return self._backend.append(self._writer.driver_connection, rows)
 
     def _drop_writer(self) -> None:
         if self._writer is not None:

@@ -1,5 +1,6 @@
 """One person's rights over the log: to see all of it, and to have it erased."""
 
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -100,5 +101,5 @@ def _theirs(query: Select[*tuple[Any, ...]], employee_id: str) -> Select[*tuple[
 
 
 def _check(employee_id: str) -> None:
-    if not employee_id or "\0" in employee_id:
+    if not re.fullmatch(r"[^\0\ud800-\udfff]+", employee_id):
         raise InputError("Give the employee's id as it was sent with their records.")

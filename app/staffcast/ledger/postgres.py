@@ -20,6 +20,9 @@ _COPY = (
     f"COPY decisions ({', '.join(column.name for column in _COLUMNS)}) FROM STDIN (FORMAT BINARY)"
 )
 _TYPES = [str(column.type).lower() for column in _COLUMNS]
+# Every query has an index made for it. After a burst of rows, stale statistics hide that.
+_SESSION = f"""SET statement_timeout = '{PATIENCE}s';
+SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"""
 _SCHEMA_LOCK = int.from_bytes(b"staffcst")
 
 
@@ -81,7 +84,7 @@ def cause(error: BaseException) -> str:
 
 def _connect(_dialect: object, _record: object, args: Any, options: Any) -> _Connection:
     driver = _Connection.connect(*args, **{"connect_timeout": PATIENCE, **options})
-    driver.execute(f"SET statement_timeout = '{PATIENCE}s'")
+    driver.execute(_SESSION)
     driver.commit()
     return driver
 
