@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
+from staffcast.schema.months import month_number
 from staffcast.schema.words import UnreadableError, Value, fold, is_empty_field
 
 DateOrder = Literal["day-first", "month-first"]
@@ -13,13 +15,22 @@ DAYS_PER_YEAR = 365.25
 
 # The time and zone are dropped, not converted: midnight in Berlin is still that day.
 _TIME = r"(?:(?:t|,? )\d{1,2}:\d{2}.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})([-/.]?)(\d{{1,2}})\2(\d{{1,2}}){_TIME}")
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d{{1,2}})[-/.](\d{{1,2}}){_TIME}")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t?\d{6}z?)?")
 _YEAR_LAST = re.compile(rf"(\d{{1,2}})[-/.](\d{{1,2}})[-/.](\d{{4}}|\d{{2}}){_TIME}")
-_DAY_MONTH = re.compile(rf"(\d{{1,2}})[-. ]+([a-z]{{3}})[a-z]*[-., ]+(\d{{4}}|\d{{2}}){_TIME}")
-_MONTH_DAY = re.compile(rf"([a-z]{{3}})[a-z]*[. ]+(\d{{1,2}}),? (\d{{4}}){_TIME}")
-_MILLISECONDS = re.compile(r"/date\((-?\d{1,15})(?:[-+]\d{4})?\)/|(\d{12,15})")
+_MONTH = r"(?P<month>[^\W\d_]{3,10})"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
+_GAP = r"(?: de |[-/., ]*)"
+_NAMED = (
+    re.compile(rf"{_DAY}{_GAP}{_MONTH}{_GAP}(?P<year>\d{{4}}|\d{{2}}){_TIME}"),
+    re.compile(rf"{_MONTH}{_GAP}{_DAY}[-/., ]+(?P<year>\d{{4}}|\d{{2}}){_TIME}"),
+    re.compile(rf"(?P<year>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}{_TIME}"),
+)
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+_MILLISECONDS = re.compile(r"\\?/date\((-?\d{1,15})(?:[-+]\d{4})?\)\\?/|(\d{12,13}|25340\d{10})")
+_SECONDS = re.compile(r"\d{9,10}")
 _SERIAL = re.compile(r"(\d{5}|2958465)(?:[.,]\d+)?")
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NO_DATE = re.compile(rf"(?:0000[-/.]?00[-/.]?00|00[-/.]00[-/.]0000){_TIME}")
 
 # Systems write a date at the edge of their calendar where there is none.
 _EARLIEST, _LATEST = date(1901, 1, 1), date(2099, 1, 1)
@@ -29,10 +40,11 @@ class AmbiguousDateError(UnreadableError):
     """The day and the month could each be the other."""
 
 
+@lru_cache(maxsize=2**15, typed=True)  # a workforce has far fewer hire dates than people
 def read_date(value: Value, order: DateOrder | None = None) -> date | None:
     """The calendar day, or None for a blank or a "no date" marker."""
     text = fold(value)
-    if is_empty_field(value) or text.startswith(("0000-00-00", "00/00/0000", "00.00.0000")):
+    if is_empty_field(value) or _NO_DATE.fullmatch(text):
         return None
     try:
         day = _parse(text, order)
@@ -55,23 +67,24 @@ def date_orders(texts: Iterable[str]) -> set[DateOrder]:
 def _parse(text: str, order: DateOrder | None) -> date:
     if parts := _SERIAL.fullmatch(text):
         return date(1899, 12, 30) + timedelta(days=int(parts[1]))
-    if (parts := _YEAR_FIRST.fullmatch(text)) and len(text) >= len("20240331"):
-        return date(int(parts[1]), int(parts[3]), int(parts[4]))
+    if parts := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
+        return date(int(parts[1]), int(parts[2]), int(parts[3]))
     if parts := _YEAR_LAST.fullmatch(text):
         return _numeric_date(parts, order)
-    if parts := _DAY_MONTH.fullmatch(text):
-        return date(_year(parts[3]), _MONTHS.index(parts[2]) + 1, int(parts[1]))
-    if parts := _MONTH_DAY.fullmatch(text):
-        return date(int(parts[3]), _MONTHS.index(parts[1]) + 1, int(parts[2]))
+    if _SECONDS.fullmatch(text):
+        return date(1970, 1, 1) + timedelta(seconds=int(text))
     if parts := _MILLISECONDS.fullmatch(text):
         return date(1970, 1, 1) + timedelta(milliseconds=int(parts[1] or parts[2]))
+    for pattern in _NAMED:
+        if parts := pattern.fullmatch(_WEEKDAY.sub("", text)):
+            return date(_year(parts["year"]), month_number(parts["month"]), int(parts["day"]))
     raise UnreadableError("expected a date, such as 2024-03-31")
 
 
 def _numeric_date(parts: re.Match[str], order: DateOrder | None) -> date:
     first, second = int(parts[1]), int(parts[2])
     order = _forced_order(parts) or order
-    if order is None and first != second:
+    if order is None and first != second and max(first, second) <= 12:
         raise AmbiguousDateError("the day or the month could come first; write it as YYYY-MM-DD")
     month, day = (first, second) if order == "month-first" else (second, first)
     return date(_year(parts[3]), month, day)

@@ -4,6 +4,7 @@ Fields are stored in the manifest, so a value means later what it meant in train
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Discriminator
 
 from staffcast.schema.dates import DAYS_PER_YEAR, DateOrder, read_date
-from staffcast.schema.numbers import DecimalMark, spell_number
+from staffcast.schema.numbers import DecimalMark, bare_number, small_number, spell_number
 from staffcast.schema.words import (
     FLAGS,
     LEVELS,
@@ -33,7 +34,7 @@ class Context(NamedTuple):
 
     today: date
     decimal: DecimalMark | None = None
-    order: DateOrder | None = None
+    order: DateOrder | Literal["mixed"] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,12 +71,9 @@ class Rating(_Named):
     def read(self, value: Value, context: Context) -> float:
         if type(value) is int and 1 <= value <= 5 and self.scale is None:
             return value
-        if level := LEVELS.get(fold(value).replace("_", " ")):
+        if level := LEVELS.get(fold(value).replace("_", " ").replace("-", " ")):
             return level
-        try:
-            number = spell_number(str(value)).under(context.decimal or ".")
-        except UnreadableError:
-            number = None
+        number = small_number(value)
         if self.scale is None:
             if number in (1, 2, 3, 4, 5):
                 return number
@@ -97,38 +95,56 @@ class Number(_Ranged):
 
     def read(self, value: Value, context: Context) -> float:
         if type(value) is float or type(value) is int:
-            number = self._bare(value)
+            number = self._fraction(value) if self.percent else value
         elif is_empty_field(value):
             return BLANK
         else:
             number = self._from_text(str(value), context)
-        if not -LARGEST < number < LARGEST:
-            raise UnreadableError("expected a finite number")
-        return number
+        if -LARGEST < number < LARGEST or number != number:
+            return number
+        raise UnreadableError("expected a finite number")
 
     def _from_text(self, text: str, context: Context) -> float:
         spelling = spell_number(text)
+        if spelling.percent:  # 1,234% is far likelier a little than a lot
+            return self._percentage(spelling.under("," if "," in text else ".") or 0)
         number = spelling.under(context.decimal)
         if number is None:
             number = self._settle_mark(spelling.under(".") or 0, spelling.under(",") or 0)
-        if not spelling.percent:
-            return self._bare(number)
-        # Training had bare numbers, so its range tells whether they were points or fractions.
-        return number if not self.percent and self.high > 1 else number / 100
+        return self._fraction(number) if self.percent else number
 
-    def _bare(self, number: float) -> float:
-        if self.percent and self.far_range[1] < number <= 100 * self.high:
+    def _percentage(self, points: float) -> float:
+        """Where training had bare numbers, their range tells points from fractions."""
+        largest = max(abs(self.low), abs(self.high))
+        if self.percent or largest <= (1 if self.whole else 2):
+            return points / 100
+        if self.whole or largest > 5:
+            return points
+        raise UnreadableError("had no % sign in training; write it as it was written there")
+
+    def _fraction(self, number: float) -> float:
+        if abs(number) >= 1 and not self.is_plausible(number):
             raise UnreadableError("is a percentage: add a % sign, or send a fraction")
         return number
 
     def _settle_mark(self, with_point: float, with_comma: float) -> float:
-        """Read `1,234` as training did, unless the training range speaks against that."""
-        readings = {".": with_point, ",": with_comma}
-        plausible = [number for number in readings.values() if self.low <= number <= self.high]
-        if self.decimal and (not plausible or self.is_plausible(readings[self.decimal])):
-            return readings[self.decimal]
-        if self.decimal is None and self.whole and self.high >= 1000:
-            return max(with_point, with_comma, key=abs)
+        """Read `1,234` as training did, unless the training values speak against that."""
+        small, large = sorted((with_point, with_comma), key=abs)
+        if self.whole and not small.is_integer():
+            return large
+        fitting = [number for number in (small, large) if self.low <= number <= self.high]
+        if self.whole and large in fitting:
+            # Such a column never showed decimals, so only a saved mark can speak for them.
+            if small not in fitting or self.decimal != ("." if small == with_point else ","):
+                return large
+        elif self.decimal:
+            as_trained = with_point if self.decimal == "." else with_comma
+            if as_trained in fitting or not fitting:
+                return as_trained
+        elif fitting == [small] and abs(large) > 10 * max(abs(self.low), abs(self.high)):
+            return small
+        elif fitting == [large] or (self.whole and not fitting and self.high >= 1000):
+            return large
         raise UnreadableError("the separator could mark decimals or thousands; write it plainly")
 
 
@@ -145,6 +161,8 @@ class Flag(_Named):
             return flag
         if is_blank(value):
             return BLANK
+        if (number := small_number(value)) in (0, 1):
+            return number
         raise UnreadableError("expected yes or no")
 
 
@@ -164,13 +182,21 @@ class Category(_Named):
         exact = list(enumerate(self.categories))
         return {fold(text): code for code, text in exact} | {text: code for code, text in exact}
 
+    @cached_property
+    def _codes_by_number(self) -> dict[float | None, int]:
+        """A spreadsheet turns `01` into 1 or 1.0. That holds where no other category is a 1."""
+        numbers = [bare_number(text) for text in self.categories]
+        counts = Counter(numbers)
+        return {n: code for code, n in enumerate(numbers) if n is not None and counts[n] == 1}
+
     def read(self, value: Value, context: Context) -> float:
-        code = self._codes.get(value)
-        if code is None:
-            code = self._codes.get(fold(value)) if value is not None else None
-        if code is None:
-            return BLANK if is_empty_field(value) else self.unseen
-        return code
+        if (code := self._codes.get(value)) is not None:
+            return code
+        if value is not None and (code := self._codes.get(fold(value))) is not None:
+            return code
+        if is_empty_field(value):
+            return BLANK
+        return self._codes_by_number.get(bare_number(value), self.unseen)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,13 +207,11 @@ class Tenure(_Ranged):
     order: DateOrder | None = None
 
     def read(self, value: Value, context: Context) -> float:
-        try:
-            years = spell_number(str(value)).under(context.decimal or ".")
-        except UnreadableError:
-            years = None
+        years = small_number(value)
         if years is not None and 0 <= years < LONGEST_TENURE:
             return years
-        hired = read_date(value, context.order or self.order)
+        # A file that proves its own order overrules the one that training saw.
+        hired = read_date(value, None if context.order == "mixed" else context.order or self.order)
         return BLANK if hired is None else max(0, (context.today - hired).days) / DAYS_PER_YEAR
 
 

@@ -1,21 +1,23 @@
 """Numbers as spreadsheets write them: `1.234,5`, `$92,368 `, `200000 USD`, `11 %`, `(5)`."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from staffcast.schema.words import UnreadableError
+from staffcast.schema.words import UnreadableError, Value, fold
 
 DecimalMark = Literal[".", ","]
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN)"
+CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₽₩₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN)"
 _DRESSED = re.compile(
-    rf"(?P<sign>[-+]?) ?{_CURRENCY}? ?(?P<inner_sign>-?)"
-    rf"(?P<digits>[\d.,' ]*\d\.?)(?P<exponent>[eE][-+]?\d{{1,3}})? ?(?:(?P<percent>%)|{_CURRENCY})?"
+    rf"(?P<sign>[-+]?) ?{CURRENCY}? ?(?P<inner_sign>-?)"
+    r"(?P<digits>[\d.,' ]*\d\.?)(?P<exponent>e[-+]?\d{1,3})?(?P<last_sign>-?)"
+    rf" ?(?:(?P<percent>%)|{CURRENCY})?",
+    re.IGNORECASE,
 )
-_WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:(?:,\d{2})*,\d{3}|[,' ]\d{3})+)(?:\.\d*)?")
+_WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:(?:,\d\d)+,\d{3}|(?:[,' ]\d{3})+))(?:\.\d*)?")
 _WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?")
+_PLAIN = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 _LONGEST = 64
 
 
@@ -36,25 +38,42 @@ class Spelling(NamedTuple):
 
 
 def spell_number(text: str) -> Spelling:
-    text = unicodedata.normalize("NFKC", text).strip()
-    text = text.replace("\N{MINUS SIGN}", "-").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = fold(text)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     parts = _DRESSED.fullmatch(text) if len(text) <= _LONGEST else None
     if parts is None:
         raise UnreadableError("expected a number")
     digits, exponent = parts["digits"].strip(), parts["exponent"] or ""
-    sign = "-" if "-" in (parts["sign"], parts["inner_sign"]) else ""
+    sign = parts["sign"] + parts["inner_sign"] + parts["last_sign"]
+    if len(sign) > 1:
+        raise UnreadableError("expected a number")
 
     def under(pattern: re.Pattern[str], mark: str) -> float | None:
         if not pattern.fullmatch(digits):
             return None
-        return float(sign + re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".") + exponent)
+        return float(sign + digits.translate(_PLAIN[mark]) + exponent)
 
     spelling = Spelling(under(_WITH_POINT, "."), under(_WITH_COMMA, ","), bool(parts["percent"]))
     if spelling.with_point is None and spelling.with_comma is None:
         raise UnreadableError("expected a number")
     return spelling
+
+
+def bare_number(value: Value, mark: DecimalMark | None = None) -> float | None:
+    """The number that a value certainly is, or None. A percentage is not a bare number."""
+    if type(value) is int or type(value) is float:
+        return value
+    try:
+        spelling = spell_number(str(value))
+    except UnreadableError:
+        return None
+    return None if spelling.percent else spelling.under(mark)
+
+
+def small_number(value: Value) -> float | None:
+    """A bare number that is known to be under a thousand, so either mark is a decimal one."""
+    return bare_number(value, "," if "," in str(value) else ".")
 
 
 def decimal_mark(texts: Iterable[str]) -> DecimalMark | None:

@@ -5,7 +5,8 @@ import unicodedata
 
 Value = str | int | float | bool | None
 
-_BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", "--", "?"})
+_BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "-", "--", "?"})
+_EMPTY_FIELDS = _BLANKS | {"false"}
 _YES = "1 1.0 true t yes y oui vrai ja j wahr waar si sí sì sim verdadero verdadeiro vero tak да 是"
 _NO = "0 0.0 false f no n non faux nein falsch nee onwaar não nao falso nie нет 否"
 FLAGS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
@@ -19,6 +20,13 @@ _LEVEL_WORDS = (
 )
 LEVELS = {word: float(level) for level, words in enumerate(_LEVEL_WORDS, 1) for word in words}
 
+# What word processors put in: curly quotes and dashes, and marks that take no space.
+_TYPOGRAPHY = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212",
+    "''\"\"----",
+    "\u00ad\u200b\u200e\u200f\ufeff",
+)
+
 
 class UnreadableError(ValueError):
     """A value has no certain meaning. The message says what was expected, not what came."""
@@ -28,7 +36,10 @@ def fold(value: Value) -> str:
     """The spelling under which two values count as the same: `" Sales "` is `"sales"`."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+    text = str(value)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.casefold().split())
 
 
 def is_blank(value: Value) -> bool:
@@ -37,7 +48,13 @@ def is_blank(value: Value) -> bool:
 
 def is_empty_field(value: Value) -> bool:
     """Blank, or the `false` that Odoo writes in any empty field."""
-    return is_blank(value) or fold(value) == "false"
+    return value is None or fold(value) in _EMPTY_FIELDS
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def snake_case(header: str) -> str:
@@ -48,5 +65,5 @@ def snake_case(header: str) -> str:
 
 
 def header_key(header: str) -> str:
-    """The form under which headers match, whatever their case, spacing and punctuation."""
-    return snake_case(header).replace("_", "").casefold()
+    """The form under which headers match, whatever their case, accents and punctuation."""
+    return without_accents(snake_case(header).replace("_", "").casefold())

@@ -1,10 +1,13 @@
 """Cells of any type as unpadded text that means what the cell meant."""
 
+from collections.abc import Sequence
+from decimal import Decimal
+
 import polars as pl
 
 # Text such as 1.234 could be a thousand and more. A real number never is, so it gains a zero.
 THREE_DECIMALS = r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$"
-NOT_A_VALUE = "(not a single value)"
+_NOT_A_VALUE = "(not a single value)"
 
 
 def as_text(column: pl.Series) -> pl.Series:
@@ -19,6 +22,16 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).to_frame().select(unpadded(pl.all())).to_series()
 
 
+def values_as_text(values: Sequence[object]) -> pl.Series:
+    """The same for Python values, which may differ in type from row to row."""
+    if set(map(type, values)) <= {str, type(None)}:
+        return as_text(pl.Series(values, dtype=pl.String))
+    numbers = [float(v) if isinstance(v, float | Decimal) else None for v in values]
+    others = [_text(v) if n is None else None for v, n in zip(values, numbers, strict=True)]
+    texts = as_text(pl.Series(others, dtype=pl.String))
+    return as_text(pl.Series(numbers, dtype=pl.Float64)).fill_null(texts)
+
+
 def unambiguous(numbers: pl.Series) -> pl.Series:
     return numbers.str.replace(THREE_DECIMALS, "${1}0")
 
@@ -28,7 +41,15 @@ def unpadded(cells: pl.Expr) -> pl.Expr:
     return pl.when(stripped != "").then(stripped).name.keep()
 
 
+def _text(value: object) -> str | None:
+    if isinstance(value, list | dict):
+        return _NOT_A_VALUE
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value)
+
+
 def _placeholder(column: pl.Series) -> pl.Series:
     """No model reads such a cell, but it must not pass for a blank."""
-    text = pl.when(column.is_not_null()).then(pl.lit(NOT_A_VALUE))
+    text = pl.when(column.is_not_null()).then(pl.lit(_NOT_A_VALUE))
     return pl.select(text.alias(column.name)).to_series()

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from io import StringIO
 from itertools import chain, islice
 from typing import TextIO
@@ -56,24 +57,27 @@ def _fit(sample: str, separator: str) -> int:
 
 
 def _rows(lines: Iterable[str], separator: str, first: int) -> Iterator[list[str]]:
-    """Each row's cells. A quote that never closes would swallow every row after it."""
-    ended = False
+    """Each row's cells. A stray quote is forgiven unless it could swallow the rows after it."""
+    taken: list[str] = []
 
     def watched() -> Iterator[str]:
-        nonlocal ended
-        yield from lines
-        ended = True
+        for line in lines:
+            taken.append(line)
+            yield line
+        taken.append("")
 
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     number = first
-    with suppress(csv.Error):
-        for row in csv.reader(watched(), delimiter=separator, skipinitialspace=True):
-            if ended:
-                break
+    try:
+        for row in reader(watched()):
+            if len(taken) > 1:
+                next(reader(taken, strict=True))
+            taken.clear()
             yield row
             number += 1
-        else:
-            return
-    raise InputError(f"Row {number} has a quote that never closes, or a cell that is too long.")
+    except csv.Error:
+        cause = "a quote that never closes, or a cell that is too long"
+        raise InputError(f"Row {number} has {cause}.") from None
 
 
 class _Parser:

@@ -8,7 +8,7 @@ import orjson
 import polars as pl
 
 from staffcast.errors import InputError
-from staffcast.tables.cells import NOT_A_VALUE, as_text, unpadded
+from staffcast.tables.cells import values_as_text
 from staffcast.tables.layout import column_names
 from staffcast.tables.limits import Limits
 from staffcast.tables.table import Table
@@ -53,19 +53,7 @@ def _table(records: dict[int, object], keys: list[str]) -> Table:
     faults = {at: "is not a JSON object" for at, r in records.items() if not isinstance(r, dict)}
     objects = [record if isinstance(record, dict) else {} for record in records.values()]
     columns = {
-        name: _column([record.get(key) for record in objects])
+        name: values_as_text([record.get(key) for record in objects])
         for name, key in zip(column_names(keys), keys, strict=True)
     }
-    frame = pl.DataFrame(columns).select(unpadded(pl.all()))
-    return Table(frame, pl.Series("row", list(records)), faults)
-
-
-def _column(values: list[object]) -> pl.Series:
-    floats = pl.Series([v if type(v) is float else None for v in values], dtype=pl.Float64)
-    return as_text(floats).fill_null(pl.Series(list(map(_text, values)), dtype=pl.String))
-
-
-def _text(value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    return NOT_A_VALUE if isinstance(value, list | dict) else str(value).lower()
+    return Table(pl.DataFrame(columns), pl.Series("row", list(records)), faults)

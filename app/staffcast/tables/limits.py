@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from staffcast.errors import TooLargeError
 
 MEGABYTE = 2**20
-_SHEET_ROWS = 2**20
+SHEET_ROWS = 2**20
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Limits:
 
     def check_span(self, rows: int, columns: int) -> None:
         """Bound the area that cells are spread over, empty rows included."""
-        if rows * columns > 2 * self.cells or rows > max(_SHEET_ROWS, 2 * self.rows):
+        if rows * columns > 2 * self.cells or rows > max(SHEET_ROWS, 2 * self.rows):
             raise TooLargeError(
                 f"The table spans {rows:,} rows and {columns:,} columns, which is too much. "
                 "Split it, or delete any stray cells far from the rest."

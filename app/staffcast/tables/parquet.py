@@ -1,23 +1,34 @@
 """Parquet files."""
 
+import math
 from collections.abc import Iterator
 from typing import BinaryIO
 
 import polars as pl
+import polars.selectors as cs
 
 from staffcast.tables.cells import as_text
 from staffcast.tables.layout import column_names
 from staffcast.tables.limits import Limits
+from staffcast.tables.parquet_size import unpacked_size
 from staffcast.tables.table import Table, numbered
 
 _PIECE_ROWS = 100_000
 
 
 def read_parquet(file: BinaryIO, limits: Limits) -> Iterator[Table]:
+    if limits.unpacked_bytes < math.inf:
+        limits.check_unpacked(unpacked_size(file.read()))
+        file.seek(0)
     scan = pl.scan_parquet(file)
     names = column_names(scan.collect_schema().names())
     rows = scan.select(pl.len()).collect().item()
     limits.check_shape(rows, len(names))
     for start in range(0, rows or 1, _PIECE_ROWS):
         frame = scan.slice(start, _PIECE_ROWS).collect()
+        # One long text, stored once, can stand in every row.
+        texts = frame.select(cs.string() | cs.categorical() | cs.enum())
+        limits.check_unpacked(
+            sum(c.cast(pl.String).str.len_bytes().cast(pl.Int64).sum() for c in texts)
+        )
         yield numbered(pl.DataFrame(dict(zip(names, map(as_text, frame), strict=True))), start + 1)

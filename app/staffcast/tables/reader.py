@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
-from zipfile import BadZipFile
 
 import polars as pl
 from fastexcel import FastExcelError
@@ -15,11 +14,14 @@ from staffcast.tables.json_lines import read_json
 from staffcast.tables.layout import unnamed
 from staffcast.tables.limits import FILE_LIMITS, UPLOAD_LIMITS, Limits
 from staffcast.tables.parquet import read_parquet
-from staffcast.tables.table import Table
+from staffcast.tables.table import DAMAGED, Table
 from staffcast.tables.text import NOT_TEXT, open_text
 from staffcast.tables.workbook import read_workbook
+from staffcast.tables.workbook_size import check_xls, check_xlsx
 
-_XLSX, _XLS, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_WORKBOOKS = {b"PK\x03\x04": check_xlsx, b"\xd0\xcf\x11\xe0": check_xls}
+_PARQUET = b"PAR1"
+_DAMAGE = (FastExcelError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 def read_table(
@@ -36,8 +38,7 @@ def read_table(
     pieces = list(read_pieces(source, sheet=sheet, limits=limits))
     frame = pl.concat(piece.frame for piece in pieces)
     numbers = pl.concat(piece.row_numbers for piece in pieces)
-    faults = {number: why for piece in pieces for number, why in piece.faults.items()}
-    faults = {number: faults[number] for number in numbers.filter(numbers.is_in(list(faults)))}
+    faults = {p.row_numbers[at]: why for p in pieces for at, why in p.faults_by_position().items()}
     if faults and not keep_faults:
         number = min(faults)
         others = f" ({len(faults):,} rows are like this)" if len(faults) > 1 else ""
@@ -61,15 +62,8 @@ def read_pieces(
         # The libraries' own messages quote cells.
         except UnicodeError:
             raise InputError(NOT_TEXT) from None
-        except (
-            BadZipFile,
-            FastExcelError,
-            pl.exceptions.PolarsError,
-            pl.exceptions.PanicException,
-        ):
-            raise InputError(
-                "The file is damaged, protected by a password, or not a table. Export it again."
-            ) from None
+        except _DAMAGE:
+            raise InputError(DAMAGED) from None
 
 
 def _pieces(file: BinaryIO, sheet: str | None, limits: Limits) -> Iterator[Table]:
@@ -77,8 +71,10 @@ def _pieces(file: BinaryIO, sheet: str | None, limits: Limits) -> Iterator[Table
         raise InputError("A table cannot be read from a pipe. Save it as a file first.")
     signature = file.read(4)
     file.seek(0)
-    if signature in (_XLSX, _XLS):
-        yield from read_workbook(file.read(), sheet, limits)
+    if signature in _WORKBOOKS:
+        content = file.read()
+        _WORKBOOKS[signature](content, limits)
+        yield from read_workbook(content, sheet)
     elif signature == _PARQUET:
         yield from read_parquet(file, limits)
     else:

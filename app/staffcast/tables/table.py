@@ -1,8 +1,11 @@
 """A table as read from a file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
+
+DAMAGED = "The file is damaged, protected by a password, or not a table. Export it again."
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,14 @@ class Table:
         if keep.all():
             return self
         return Table(self.frame.filter(keep), self.row_numbers.filter(keep), self.faults)
+
+    def slices(self, rows: int) -> Iterator["Table"]:
+        for at in range(0, self.frame.height or 1, rows):
+            yield Table(self.frame.slice(at, rows), self.row_numbers.slice(at, rows), self.faults)
+
+    def faults_by_position(self) -> dict[int, str]:
+        positions = self.row_numbers.is_in(list(self.faults)).arg_true() if self.faults else ()
+        return {at: self.faults[self.row_numbers[at]] for at in positions}
 
 
 def numbered(frame: pl.DataFrame, first: int, faults: dict[int, str] | None = None) -> Table:

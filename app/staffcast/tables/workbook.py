@@ -6,18 +6,17 @@ import fastexcel
 import polars as pl
 
 from staffcast.errors import InputError
-from staffcast.tables.cells import THREE_DECIMALS, unambiguous, unpadded
+from staffcast.tables.cells import THREE_DECIMALS, as_text, unambiguous, unpadded
 from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row
-from staffcast.tables.limits import Limits
 from staffcast.tables.table import Table, numbered
 
+_NINE_DECIMALS = r"^-?\d+\.\d{9}$"
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 
 
-def read_workbook(content: bytes, sheet: str | None, limits: Limits) -> Iterator[Table]:
+def read_workbook(content: bytes, sheet: str | None) -> Iterator[Table]:
     book = fastexcel.read_excel(content)
     chosen = _named_sheet(book, sheet) if sheet else _only_table(book)
-    limits.check_span(chosen.height, chosen.width)
     grid = _cells(book, chosen)
     at = find_header_row(grid.head(OPENING_ROWS).rows())
     header = grid.row(at)
@@ -26,9 +25,9 @@ def read_workbook(content: bytes, sheet: str | None, limits: Limits) -> Iterator
 
 
 def _load(
-    book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType = "string"
+    book: fastexcel.ExcelReader, name: str, dtypes: fastexcel.DType | fastexcel.DTypeMap = "string"
 ) -> fastexcel.ExcelSheet:
-    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtypes)
 
 
 def _named_sheet(book: fastexcel.ExcelReader, wanted: str) -> fastexcel.ExcelSheet:
@@ -55,11 +54,19 @@ def _cells(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> pl.DataF
     if grid.is_empty():
         return grid
     grid = grid.select(unpadded(pl.all().str.replace(_MIDNIGHT, "$1")))
+    rounded = [column for column in grid if column.str.contains(_NINE_DECIMALS).any()]
     doubtful = [column for column in grid if column.str.contains(THREE_DECIMALS).any()]
-    if not doubtful:
+    if not rounded and not doubtful:
         return grid
-    # Only a cell that holds a real number, and not text, can be read as a boolean.
-    real = _load(book, sheet.name, "boolean").to_polars()
-    return grid.with_columns(
-        unambiguous(column).zip_with(real[column.name].is_not_null(), column) for column in doubtful
-    )
+    # Text loses two things, which a second reading gives back: a number's digits past the ninth,
+    # and that it was a number at all. Only such a cell, and no text, can be read as a boolean.
+    dtypes: fastexcel.DTypeMap = {column.name: "boolean" for column in doubtful}
+    dtypes.update({column.name: "float" for column in rounded})
+    typed = _load(book, sheet.name, dtypes).to_polars()
+    return grid.with_columns(_restored(grid[str(name)], typed[str(name)]) for name in dtypes)
+
+
+def _restored(text: pl.Series, typed: pl.Series) -> pl.Series:
+    if typed.dtype == pl.Boolean:
+        return unambiguous(text).zip_with(typed.is_not_null(), text)
+    return as_text(typed).zip_with(typed.is_not_null() & (typed.floor() != typed), text)

@@ -1,0 +1,99 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from staffcast.errors import InputError
+from staffcast.tables import delimited
+from staffcast.tables.reader import read_table
+
+CLEAN = "Id,Name,Pay\n007,Zoë,1.5\n008,José,\n"
+ROWS = [("007", "Zoë", "1.5"), ("008", "José", None)]
+
+
+def rows_of(text):
+    return read_table(text.encode()).frame.rows()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.rstrip(),
+        *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", ",\n", "\n\n", "\n , ,\n")),
+        "sep=^\n" + CLEAN.replace(",", "^"),
+        "Staff report; March\nMade,today\n\n" + CLEAN,
+        "Staff report,,\n,,\n" + CLEAN + "Total,,1.5\n\nConfidential and internal\n",
+        CLEAN.replace("008", "Id,Name,Pay\n---,---,---\n008"),
+        'Id,Name,Pay\n"007", "Zoë","1.5",\n"008","José","",\n',
+    ],
+)
+def test_ordinary_ways_of_saving_give_the_same_table(text, encoding):
+    frame = read_table(text.encode(encoding)).frame
+    assert (frame.columns, frame.rows()) == (["Id", "Name", "Pay"], ROWS)
+
+
+def test_commas_in_every_cell_do_not_hide_semicolons():
+    assert rows_of("Export, March\na;b\n1,5;2,5\n3,5;4,5\n") == [("1,5", "2,5"), ("3,5", "4,5")]
+
+
+def test_an_accent_far_down_decides_the_encoding():
+    content = ("Id,Name\n" + "1,Ann\n" * 90_000 + "2,Zoë €\n").encode("cp1252")
+    assert read_table(content).frame.row(-1) == ("2", "Zoë €")
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them():
+    table = read_table(b'Title\n\na,b,c\n1,"two\nlines",3\n\n4,5,6\n')
+    assert table.row_numbers.to_list() == [4, 6]
+
+
+def test_blank_and_repeated_headers_get_names_of_their_own():
+    frame = read_table(b",a,a,b,,c,d,e\n0,1,2,,,3,4,5\n").frame
+    assert frame.columns == ["column 1", "a (1)", "a (2)", "b", "c", "d", "e"]
+
+
+@pytest.mark.parametrize("row", ["009,Smith, Secret,2", "009,Smith, Secret,", "009,Secret"])
+def test_a_row_with_shifted_cells_is_named_and_not_quoted(row):
+    content = (CLEAN + row + "\n010,Al,3\n").encode()
+    with pytest.raises(InputError, match=r"Row 4 has \d cells where the header has 3") as error:
+        read_table(content)
+    assert "Secret" not in str(error.value)
+    table = read_table(content, keep_faults=True)
+    assert (table.frame.height, list(table.faults_by_position())) == (4, [2])
+
+
+def test_a_writer_that_leaves_out_closing_blanks_is_understood():
+    assert rows_of("a,b,c\n1,2\n3,4,5\n6,7\n8,9\n")[:2] == [("1", "2", None), ("3", "4", "5")]
+
+
+def test_a_quote_that_never_closes_does_not_swallow_rows():
+    with pytest.raises(InputError, match="Row 3 has a quote that never closes"):
+        rows_of('a,b\n1,2\n3,"x\n4,y\n')
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between():
+    with pytest.raises(InputError, match="Row 3 has a quote"):
+        rows_of('a,b\n1,2\n3,"x\n4,y\n5,"z"\n')
+
+
+def test_quotes_inside_a_cell_are_text():
+    assert rows_of('a,b\n1,5" disk\n2,3" disk\n') == [("1", '5" disk'), ("2", '3" disk')]
+
+
+@given(
+    st.lists(st.tuples(*[st.text('ab ,;"\né', max_size=5)] * 2), max_size=12),
+    st.sampled_from(",;\t"),
+    st.integers(1, 60),
+)
+def test_cells_survive_wherever_the_blocks_are_cut(cells, separator, block):
+    rows = [(str(at), *pair) for at, pair in enumerate(cells)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("id", "one", "two"), *rows])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "OPENING_ROWS", 1)
+        patch.setattr(delimited, "_BLOCK_CHARACTERS", block)
+        found = rows_of(text.getvalue())
+    assert found == [tuple(cell.strip() or None for cell in row) for row in rows]

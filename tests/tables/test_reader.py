@@ -1,0 +1,154 @@
+import io
+import zipfile
+from datetime import date
+
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from staffcast.errors import InputError, TooLargeError
+from staffcast.tables.limits import MEGABYTE, Limits
+from staffcast.tables.reader import read_table
+
+FORMATS = ["csv", "excel", "parquet", "ndjson", "json"]
+TYPED = pl.DataFrame(
+    {
+        "id": ["007", " 8 "],
+        "real": [1.234, 3.0],
+        "text": ["1.234", None],
+        "flag": [True, False],
+        "day": [date(2020, 2, 3), None],
+    }
+)
+
+
+def saved(frame, kind):
+    file = io.BytesIO()
+    getattr(frame, f"write_{kind}")(file)
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def content_of(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def with_sheet_xml(rows):
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(content_of(workbook(Staff=[])))) as old,
+        zipfile.ZipFile(file, "w") as new,
+    ):
+        for name in old.namelist():
+            xml = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+            new.writestr(name, xml if name.endswith("sheet1.xml") else old.read(name))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("kind", FORMATS[1:])
+def test_typed_cells_become_text_that_means_the_same(kind):
+    assert read_table(saved(TYPED, kind)).frame.rows() == [
+        ("007", "1.2340", "1.234", "true", "2020-02-03"),
+        ("8", "3", None, "false", None),
+    ]
+
+
+def test_a_workbook_keeps_every_digit():
+    frame = read_table(saved(pl.DataFrame({"a": [1 / 3, 2.0], "b": [1, 2]}), "excel")).frame
+    assert float(frame["a"][0]) == pytest.approx(1 / 3, abs=1e-15)
+
+
+def test_a_table_is_found_below_a_title_and_beside_a_margin():
+    rows = [[], [None, "Staff"], [], [None, "a", "b", "c"], [None, 1, 2, 3], [], [None, 4, 5, 6]]
+    table = read_table(content_of(workbook(Cover=[["Read me"]], Staff=rows)))
+    assert (table.frame.columns, table.row_numbers.to_list()) == (["a", "b", "c"], [5, 7])
+
+
+def test_several_tables_need_a_choice():
+    content = content_of(workbook(May=[["a", "b"], [1, 2]], June=[["a", "b"], [3, 4]]))
+    with pytest.raises(InputError, match=r"May, June.*--sheet"):
+        read_table(content)
+    with pytest.raises(InputError, match="no such sheet"):
+        read_table(content, sheet="July")
+    assert read_table(content, sheet="june").frame.rows() == [("3", "4")]
+
+
+def test_json_lines_may_differ_in_keys_and_hold_a_broken_line():
+    deep = "[" * 100_000 + "]" * 100_000
+    lines = ['{"a": 1}', "", '{"b": [2], "a": "x"}', '{"a": ', f'{{"a": {deep}}}']
+    table = read_table("\n".join(lines).encode(), keep_faults=True)
+    assert table.frame.rows()[:2] == [("1", None), ("x", "(not a single value)")]
+    assert list(table.faults) == [4, 5]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("limit", [{"rows": 1}, {"columns": 4}, {"cells": 9}])
+def test_limits_hold_in_every_format(kind, limit):
+    assert read_table(saved(TYPED, kind), limits=Limits(rows=2, columns=5, cells=10)).frame.height
+    with pytest.raises(TooLargeError):
+        read_table(saved(TYPED, kind), limits=Limits(**limit))
+
+
+@pytest.mark.parametrize("kind", ["excel", "parquet"])
+@pytest.mark.parametrize("alike", [True, False])
+def test_a_small_file_that_unpacks_to_a_lot_is_refused(kind, alike):
+    texts = ["x" * 20_000 + str(0 if alike else row) for row in range(100)]
+    content = saved(pl.DataFrame({"a": texts, "b": 1}), kind)
+    assert len(content) < MEGABYTE / 10
+    with pytest.raises(TooLargeError, match="unpacks"):
+        read_table(content, limits=Limits(unpacked_bytes=MEGABYTE))
+
+
+@pytest.mark.parametrize(
+    "far_row",
+    [
+        '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>',
+        '<row r="1048576">' + "<c/>" * 16_000 + "<c><v>1</v></c></row>",
+    ],
+    ids=["addressed", "unaddressed"],
+)
+def test_a_far_away_cell_is_refused_even_in_a_local_file(tmp_path, far_row):
+    path = tmp_path / "stray.xlsx"
+    path.write_bytes(with_sheet_xml('<row r="1"><c r="A1"><v>1</v></c></row>' + far_row))
+    with pytest.raises(TooLargeError, match="stray cells"):
+        read_table(path)
+
+
+def test_far_away_formatting_is_no_cell():
+    book = workbook(Staff=[["a", "b"], [1, 2]])
+    book["Staff"]["XFD1048576"].number_format = "0.0"
+    assert read_table(content_of(book)).frame.rows() == [("1", "2")]
+
+
+@pytest.mark.parametrize("content", [b"", b"\n \n", b"%PDF-1.7", b"<html>", b"\x89PNG\0\0\x81"])
+def test_what_is_no_table_says_so(content):
+    with pytest.raises(InputError, match=r"empty|not a table"):
+        read_table(content)
+
+
+SAMPLES = {kind: saved(TYPED, kind) for kind in FORMATS}
+
+
+@given(st.sampled_from(FORMATS), st.floats(0, 1), st.binary(max_size=4), st.booleans())
+def test_damage_gives_a_table_or_a_plain_error(kind, where, noise, cut_off):
+    content = SAMPLES[kind]
+    at = int(where * len(content))
+    try:
+        table = read_table(content[:at] + noise + (b"" if cut_off else content[at + len(noise) :]))
+    except InputError as error:
+        assert "007" not in str(error)
+    else:
+        assert table.frame.height == len(table.row_numbers)
