@@ -57,7 +57,7 @@ def _one_row_each(examples: Examples, seed: int) -> Rows:
 
 def _distribution(edges: list[float], values: NDArray[Any]) -> Distribution:
     counts = count_in_bins(edges, values)
-    counts[counts < SMALLEST_GROUP] = 0
+    counts[(counts > 0) & (counts < SMALLEST_GROUP)] = SMALLEST_GROUP // 2
     return Distribution(edges=tuple(edges), counts=tuple(counts.tolist()))
 
 

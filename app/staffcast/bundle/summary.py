@@ -15,11 +15,7 @@ class Distribution(BaseModel, frozen=True):
     """
 
     edges: tuple[float, ...]
-    counts: tuple[int, ...]  # two more than there are edges
-
-    def tally(self, values: NDArray[Any]) -> NDArray[np.intp]:
-        """Other values, counted in the same bins."""
-        return count_in_bins(self.edges, values)
+    counts: tuple[int, ...]  # two more than there are edges; any count from 1 to 4 is stored as 2
 
 
 class Background(BaseModel, frozen=True):
@@ -45,7 +41,10 @@ class TrainingSummary(BaseModel, frozen=True):
     calibration: Calibration
 
 
+def bins_of(edges: Sequence[float], values: NDArray[Any]) -> NDArray[np.intp]:
+    """Each value's place in `Distribution.counts`. A value on an edge falls in the bin below."""
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
+
+
 def count_in_bins(edges: Sequence[float], values: NDArray[Any]) -> NDArray[np.intp]:
-    """(rows,) values to (edges + 2,) counts. A value on an edge falls in the bin below it."""
-    bins = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
-    return np.bincount(bins, minlength=len(edges) + 2)
+    return np.bincount(bins_of(edges, values), minlength=len(edges) + 2)

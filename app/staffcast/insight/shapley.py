@@ -36,10 +36,10 @@ class Shapley:
     def __init__(
         self, model: Callable[[Matrix], Floats], points: Matrix, weights: Floats, budget: int
     ) -> None:
-        count, inputs = points.shape
+        inputs = points.shape[1]
         random = np.random.default_rng(_SEED)
         samples = [_sample(inputs, size, random) for size in _sizes(inputs, weights, budget)]
-        owners = np.repeat(np.arange(count), [len(sample) for sample in samples])
+        owners = np.repeat(np.arange(len(points)), [len(sample) for sample in samples])
         self._model = model
         self._masks = np.concatenate(samples)  # (runs, inputs)
         self._bases = points[owners]  # (runs, inputs)

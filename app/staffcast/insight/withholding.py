@@ -1,0 +1,51 @@
+"""Which groups a forecast may show without describing anyone."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffcast.schema.encoder import Matrix
+from staffcast.tasks import SMALLEST_GROUP
+
+People = NDArray[np.intp]
+HidesEveryone = Callable[[People], bool]
+
+
+def enough_people(people: People) -> bool:
+    return len(people) >= SMALLEST_GROUP
+
+
+def enough_different_people(matrix: Matrix) -> HidesEveryone:
+    """Copies of one record would pass for a group, and would drown out a few other records."""
+    blankless = np.nan_to_num(matrix, nan=np.inf)
+    profiles = np.unique(blankless, axis=0, return_inverse=True)[1]
+
+    def hides_everyone(people: People) -> bool:
+        copies = np.unique(profiles[people], return_counts=True)[1]
+        return len(copies) >= SMALLEST_GROUP and 2 * int(copies.max()) <= len(people)
+
+    return hides_everyone
+
+
+def showable(
+    groups: Mapping[int, People], hides_everyone: HidesEveryone, hidden: Sequence[int] = ()
+) -> set[int]:
+    """The groups that may be shown beside the total. Those in `hidden` are known not to be.
+
+    The total minus the groups shown gives away the rest. So the smallest groups join the rest until
+    it, too, is safe to know.
+    """
+    by_size = sorted(groups, key=lambda group: -len(groups[group]))
+    shown = [g for g in by_size if g not in hidden and hides_everyone(groups[g])]
+    rest = np.concatenate([np.empty(0, np.intp), *(groups[g] for g in groups.keys() - shown)])
+    while shown and len(rest) and not hides_everyone(rest):
+        rest = np.concatenate([rest, groups[shown.pop()]])
+    return set(shown)
+
+
+def members(labels: NDArray[np.intp], people: People) -> dict[int, People]:
+    """Some people, by their label."""
+    ordered = people[np.argsort(labels[people], kind="stable")]
+    found, starts = np.unique(labels[ordered], return_index=True)
+    return dict(zip(found.tolist(), np.split(ordered, starts)[1:], strict=True))
