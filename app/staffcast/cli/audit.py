@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+_STYLES = {"below four fifths": "red", "below, perhaps by luck": "yellow"}
+
 
 @commands.command()
 def audit(
@@ -113,7 +115,7 @@ def _rates(table: "BiasTable") -> "Table":
             format_rate(group.scoring.rate),
             format_ratio(group.scoring.impact_ratio),
             group.finding,
-            style="red" if group.finding == "below four fifths" else None,
+            style=_STYLES.get(group.finding),
         )
     return shown
 

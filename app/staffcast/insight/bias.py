@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,13 +14,18 @@ from staffcast.tasks import Task
 
 Favourable = Literal["high", "low"]
 Finding = Literal[
-    "meets four fifths", "below four fifths", "too few to judge", "nothing to compare"
+    "meets four fifths",
+    "below four fifths",
+    "below, perhaps by luck",
+    "too few to judge",
+    "nothing to compare",
 ]
 
 FAVOURABLE: dict[Task, Favourable] = {"performance": "high", "attrition": "low"}
 FOUR_FIFTHS = Fraction(4, 5)  # as a float, 12 of 20 against 15 of 20 would fall short
 FEWEST_TO_JUDGE = 20
 SMALLEST_SHARE = Fraction(2, 100)
+_STANDARD_ERRORS = 3  # more than the usual two, since an audit makes dozens of comparisons
 
 
 class Scored(NamedTuple):
@@ -56,7 +61,8 @@ class Scored(NamedTuple):
             f"{answer}, where yes starts at {self.threshold:g}. The scoring rate is the share "
             f"scored {side} the median, {self.median:.3g}; a score equal to it does not count. "
             "An impact ratio is a group's rate over the highest group's, and under 0.8 it breaks "
-            f"the four-fifths rule. A group of under {FEWEST_TO_JUDGE}, or under "
+            f"the four-fifths rule, perhaps by luck if the gap is within {_STANDARD_ERRORS} "
+            f"standard errors. A group of under {FEWEST_TO_JUDGE}, or under "
             f"{float(SMALLEST_SHARE):.0%} of those whose group is known, is too few to judge."
         )
 
@@ -65,7 +71,18 @@ class Scored(NamedTuple):
 class Rate:
     count: int
     rate: float
-    impact_ratio: float | None  # None where the group is not compared
+    impact_ratio: float | None = None  # None where the group is not compared
+    below_four_fifths: bool | None = None
+    beyond_luck: bool | None = None  # of the gap to the highest group
+
+
+class _Tally(NamedTuple):
+    favoured: int
+    size: int
+
+    @property
+    def share(self) -> Fraction:
+        return Fraction(self.favoured, self.size)
 
 
 @dataclass(frozen=True)
@@ -119,9 +136,9 @@ def bias_table(grouping: Grouping, scored: Scored) -> BiasTable:
         Group(
             group=label,
             count=counts[at],
-            selection=selection[at].rate(),
-            scoring=scoring[at].rate(),
-            finding=_finding(judged[at], selection[at].ratio, scoring[at].ratio),
+            selection=selection[at],
+            scoring=scoring[at],
+            finding=_finding(judged[at], selection[at], scoring[at]),
             errors=errors[at] if errors else None,
         )
         for at, label in enumerate(grouping.labels)
@@ -140,32 +157,36 @@ def format_rate(rate: float | None) -> str:
     return "-" if rate is None else f"{rate:.1%}"
 
 
-class _ExactRate(NamedTuple):
-    favoured: int
-    share: Fraction
-    ratio: Fraction | None
-
-    def rate(self) -> Rate:
-        ratio = None if self.ratio is None else float(self.ratio)
-        return Rate(self.favoured, float(self.share), ratio)
-
-
-def _rates(grouping: Grouping, favoured: NDArray[np.bool_], judged: list[bool]) -> list[_ExactRate]:
-    hits = grouping.totals(favoured).astype(int).tolist()
-    shares = list(map(Fraction, hits, grouping.totals().tolist()))
-    compared = [share for share, counts in zip(shares, judged, strict=True) if counts]
-    highest = max(compared) if len(compared) > 1 else 0
+def _rates(grouping: Grouping, favoured: NDArray[np.bool_], judged: list[bool]) -> list[Rate]:
+    tallies = list(
+        map(_Tally, grouping.totals(favoured).astype(int).tolist(), grouping.totals().tolist())
+    )
+    compared = list(compress(tallies, judged))
+    highest = max(compared, key=lambda tally: (tally.share, tally.size), default=None)
     return [
-        _ExactRate(hit, share, share / highest if counts and highest else None)
-        for hit, share, counts in zip(hits, shares, judged, strict=True)
+        _rate(tally, highest if is_judged and len(compared) > 1 else None)
+        for tally, is_judged in zip(tallies, judged, strict=True)
     ]
 
 
-def _finding(judged: bool, *ratios: Fraction | None) -> Finding:
-    known = [ratio for ratio in ratios if ratio is not None]
-    if not known:
+def _rate(own: _Tally, highest: _Tally | None) -> Rate:
+    if highest is None or not highest.favoured:
+        return Rate(own.favoured, float(own.share))
+    ratio = own.share / highest.share
+    # The two-proportion z-test, squared: gap^2 > z^2 p (1 - p) (1 / n + 1 / m).
+    pooled = (own.favoured + highest.favoured) / (own.size + highest.size)
+    variance = pooled * (1 - pooled) * (1 / own.size + 1 / highest.size)
+    beyond_luck = (highest.share - own.share) ** 2 > _STANDARD_ERRORS**2 * variance
+    return Rate(own.favoured, float(own.share), float(ratio), ratio < FOUR_FIFTHS, beyond_luck)
+
+
+def _finding(judged: bool, *rates: Rate) -> Finding:
+    if all(rate.impact_ratio is None for rate in rates):
         return "nothing to compare" if judged else "too few to judge"
-    return "below four fifths" if min(known) < FOUR_FIFTHS else "meets four fifths"
+    if short := [rate for rate in rates if rate.below_four_fifths]:
+        sure = any(rate.beyond_luck for rate in short)
+        return "below four fifths" if sure else "below, perhaps by luck"
+    return "meets four fifths"
 
 
 def _errors(grouping: Grouping, scored: Scored) -> list[Errors] | None:
