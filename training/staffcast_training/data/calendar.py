@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from staffcast.errors import InputError
 from staffcast.schema.dates import AmbiguousDateError, DateOrder, date_orders, read_date
-from staffcast.schema.words import UnreadableError
+from staffcast.schema.numbers import bare_number
+from staffcast.schema.words import UnreadableError, is_empty_field
 from staffcast_training.data.column import Column, Mask
 from staffcast_training.data.options import EVERY_COLUMN, DataOptions
 from staffcast_training.data.vocabulary import Vocabulary
@@ -20,9 +21,10 @@ NEVER = np.datetime64("9999-12-31")
 NO_DATE = np.datetime64("NaT", "D")
 
 _DATE = Vocabulary(
-    "dob hired dt on", "date datum fecha", unless="todate update candidate mandate validate"
+    "dob hired dt", "date datum fecha", unless="todate update candidate mandate validate salary pay"
 )
 _OTHER: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
+_FEW = 5
 _TIME_OF_DAY = r"[T ]\d{1,2}:\d{2}.*$"
 
 
@@ -32,7 +34,7 @@ def is_date(column: Column) -> bool:
 
     def reads(text: str) -> bool:
         read_date(text, "day-first")
-        return serials or not text.replace(".", "", 1).replace(",", "", 1).isdigit()
+        return not is_empty_field(text) and (serials or bare_number(text) is None)
 
     return column.share(reads) >= 0.8
 
@@ -51,7 +53,7 @@ def read_days(
     given = options.date_order.get(EVERY_COLUMN)
     order = proven.pop() if len(proven) == 1 else given
     days = _read(column, order)
-    if order is None or misfits is None or (wrong := misfits(days).sum()) < len(column) / 50:
+    if order is None or misfits is None or (wrong := misfits(days).sum()) < _FEW:
         return days, order
     swapped = _read(column, _OTHER[order])
     if misfits(swapped).sum() > wrong / 4:

@@ -31,6 +31,17 @@ def hash_profiles(matrix: Matrix) -> Hashes:
     return hash_rows(columns, len(matrix))
 
 
+def group_rows(profiles: Codes, people: Codes, *, dated: bool) -> Codes:
+    """Equal rows and one person's rows together, or the latter alone where both cannot be had.
+
+    Over the years people pass through each other's profiles, which can chain them all into one.
+    """
+    groups = link(profiles, people)
+    rows = len(groups)
+    largest = rows / 50 if dated else max(rows / 5, 2 * np.bincount(profiles).max())
+    return people if np.bincount(groups).max() > largest else groups
+
+
 def link(profiles: Codes, people: Codes) -> Codes:
     """(rows,) the connected components of rows that share a profile or a person."""
     labels = profiles

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
+from staffcast.schema.words import header_key
 from staffcast_training.data.column import Codes, Column
-from staffcast_training.data.vocabulary import Vocabulary, words_of
+from staffcast_training.data.vocabulary import Vocabulary
 
 _STAFF = (
     "employee emp empl ee worker staff person personnel personal associate candidate applicant "
@@ -38,8 +39,8 @@ _NAME = re.compile(
 )
 _SOMEONE = re.compile(f"(?:line|direct|hiring)?{_any_of(_STAFF, _BOSSES, 'reportsto')}")
 _FULL_NAME = re.compile(r"[^\W\d][^\d\s,]*(?:[ ,]+[^\d\s,]+){1,3}")
-_ID = Vocabulary("id ids guid uuid code codigo key ref nr no number index row")
-_CODE = Vocabulary("id code codigo")
+_CODE = Vocabulary("id ids guid uuid code codigo")
+_LABEL = Vocabulary(_NAME_WORDS)
 _CONTACT = Vocabulary(
     "zip plz cep ssn nino cpf iban tel",
     "email phone address adresse direccion endereco postcode postal zipcode passport "
@@ -47,6 +48,7 @@ _CONTACT = Vocabulary(
     unless="emails sent calls allowance",
 )
 _BOSS = Vocabulary(_BOSSES)
+_ZERO_PADDED = r"^0\d+$"
 _FEWEST_TO_TELL = 30
 
 
@@ -54,13 +56,13 @@ def find_id(columns: Iterable[Column]) -> str | None:
     """The header of the column most likely to hold employee ids."""
     named, unique = [], []
     for column in columns:
-        if _EMPLOYEE_ID.fullmatch(_letters(column)) and len(column.values) > 2:
+        if _EMPLOYEE_ID.fullmatch(header_key(column.header)) and len(column.values) > 2:
             named.append(column)
-        elif _CODE.found_in(column.header) and _is_mostly_distinct(column):
+        elif _is_row_id(column) and not _CONTACT.found_in(column.header):
             unique.append(column)
-    # Of an employee id and a row id, the one that repeats is the person's.
-    ranked = sorted(named, key=lambda column: (_letters(column) == "id", -column.filled.sum()))
-    return next((column.header for column in ranked + unique), None)
+    # Beside an employee id, a plain `id` is likely to be the row's.
+    named.sort(key=lambda column: (header_key(column.header) == "id", -column.filled.sum()))
+    return next((column.header for column in named + unique), None)
 
 
 def people_of(ids: Column | None, rows: int) -> Codes:
@@ -71,7 +73,7 @@ def people_of(ids: Column | None, rows: int) -> Codes:
 
 def identifies(column: Column) -> str | None:
     """Why the column would single people out, if it would."""
-    letters = _letters(column)
+    letters = header_key(column.header)
     if _NAME.fullmatch(letters) and column.share(str.isdigit) < 0.5:
         return "Names of people."
     if _SOMEONE.fullmatch(letters) and column.share(_FULL_NAME.fullmatch) > 0.8:
@@ -80,30 +82,25 @@ def identifies(column: Column) -> str | None:
         return "Contact details."
     if _EMPLOYEE_ID.fullmatch(letters) or _BOSS_ID.fullmatch(letters):
         return "Ids of people."
-    if _is_code(column) and _is_mostly_distinct(column):
+    if _is_row_id(column):
         return "An id: nearly every row has its own."
     return "Row numbers or ids." if _counts_rows(column) else None
 
 
 def holds_codes(column: Column) -> bool:
     """Whether the column's numbers are labels, such as DeptID or 007, and not amounts."""
-    return _CODE.found_in(column.header) or column.texts.str.contains(r"^0\d+$").any()
+    named = _CODE.found_in(column.header) or _LABEL.found_in(column.header)
+    return named or column.texts.str.contains(_ZERO_PADDED).any()
 
 
 def is_about_a_manager(column: Column) -> bool:
     return _BOSS.found_in(column.header)
 
 
-def _letters(column: Column) -> str:
-    return "".join(words_of(column.header))
-
-
-def _is_code(column: Column) -> bool:
-    return _ID.found_in(column.header) or holds_codes(column)
-
-
-def _is_mostly_distinct(column: Column) -> bool:
-    return len(column.values) > max(0.8 * column.filled.sum(), 2)
+def _is_row_id(column: Column) -> bool:
+    if len(column.values) <= max(0.8 * column.filled.sum(), _FEWEST_TO_TELL):
+        return False
+    return _CODE.found_in(column.header) or column.texts.str.contains(_ZERO_PADDED).any()
 
 
 def _counts_rows(column: Column) -> bool:

@@ -5,10 +5,11 @@ from numpy.typing import NDArray
 
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Number
+from staffcast.schema.words import header_key
 from staffcast_training.data.column import Codes, Column, Mask
 from staffcast_training.data.infer import Input
 from staffcast_training.data.outcome import LEFT
-from staffcast_training.data.vocabulary import Vocabulary, words_of
+from staffcast_training.data.vocabulary import Vocabulary
 
 # Honest columns reach about 0.9 alone, and those written after the event 0.99.
 _TELLING_AUC = 0.98
@@ -37,7 +38,7 @@ _DURATION = Vocabulary(
 
 def is_exit_field(column: Column) -> bool:
     """Named for the exit, or holding a value such as Terminated."""
-    values = {"".join(words_of(text)) for text in column.sample} - {"left", "separated"}
+    values = {header_key(text) for text in column.sample} - {"left", "separated"}
     return _EXIT_FIELD.found_in(column.header) or not LEFT.isdisjoint(values)
 
 

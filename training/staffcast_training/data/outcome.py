@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from staffcast.errors import InputError
-from staffcast.schema.words import FLAGS, fold
+from staffcast.schema.words import FLAGS, fold, header_key
 from staffcast.tasks import Task
 from staffcast_training.data.calendar import is_date
 from staffcast_training.data.column import Column, Mask
 from staffcast_training.data.infer import is_flag
-from staffcast_training.data.vocabulary import Vocabulary, words_of
+from staffcast_training.data.vocabulary import Vocabulary
 
 LEFT = frozenset(
     "left leaver exited terminated termed resigned quit separated departed inactive attrited "  # noqa: SIM905
@@ -86,7 +86,7 @@ def _evident(task: Task, column: Column) -> list[str]:
         leaving = task == "attrition" and _LEAVING.found_in(column.header)
         reversible = _REVERSED[task].found_in(column.header) and not leaving
         return [] if reversible else [key for key in column.values if FLAGS[fold(key)]]
-    words = {key: "".join(words_of(key)) for key in column.values}
+    words = {key: header_key(key) for key in column.values}
     positive = [key for key, word in words.items() if word in _POSITIVE_WORDS[task]]
     negative = [key for key, word in words.items() if word in _NEGATIVE_WORDS[task]]
     return positive if len(positive) + len(negative) == len(words) else []

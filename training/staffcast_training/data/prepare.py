@@ -13,7 +13,7 @@ from staffcast_training.data import labels
 from staffcast_training.data.check import CheckError, DataCheck, Step
 from staffcast_training.data.column import Codes, Column, Mask
 from staffcast_training.data.dataset import Dataset
-from staffcast_training.data.groups import hash_profiles, hash_rows, link
+from staffcast_training.data.groups import group_rows, hash_profiles, hash_rows
 from staffcast_training.data.identity import find_id, people_of
 from staffcast_training.data.infer import Input, infer, proven_mark, with_names
 from staffcast_training.data.labels import Cases
@@ -56,6 +56,7 @@ def _prepare(
         cases = labels.from_dates(columns, people, options, check)
     else:
         cases = labels.from_target(task, columns[str(options.target)], options, check)
+        _warn_of_repeats(people, options, check)
     if task == "performance":
         cases, read = _ratings(candidates, cases, options, recipe, screening, check)
         used = cases.rows
@@ -132,10 +133,8 @@ def _examples(
     order = np.argsort(hashes ^ cases.outcome, kind="stable")
     _, profiles = np.unique(hashes[order], return_inverse=True)
     people, outcome = people[cases.rows[order]], cases.outcome[order]
-    groups = link(profiles, people)
-    if cases.windows and np.bincount(groups).max() > len(groups) / 5:
-        groups = people  # as tenure grows, people pass through each other's profiles
-    if not cases.windows and (count := profiles.max() + 1) < len(profiles):
+    groups = group_rows(profiles, people, dated=cases.windows is not None)
+    if groups is not people and not cases.windows and (count := profiles.max() + 1) < len(profiles):
         check.notes.append(
             f"The {len(profiles):,} rows hold {count:,} distinct profiles. Rows that share one "
             "stay on the same side of every split."
@@ -158,6 +157,14 @@ def _with_dates(dataset: Dataset, cases: Cases, order: Rows) -> Dataset:
         split_description=description,
         people=int((windows.days == windows.days.max()).sum()),
     )
+
+
+def _warn_of_repeats(people: Codes, options: DataOptions, check: DataCheck) -> None:
+    if (count := np.count_nonzero(np.bincount(people))) < len(people):
+        check.warnings.append(
+            f"By {options.id}, the {len(people):,} rows describe {count:,} people. If they are "
+            "snapshots over time, learn attrition from them with --snapshot-date COL."
+        )
 
 
 def _require_rows(rows: int, fix: str = " Export more people, or a longer history.") -> None:

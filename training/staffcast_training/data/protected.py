@@ -1,7 +1,8 @@
 """Protected characteristics, known by a column's header or by its values."""
 
+from staffcast.schema.words import header_key
 from staffcast_training.data.column import Column
-from staffcast_training.data.vocabulary import Vocabulary, words_of
+from staffcast_training.data.vocabulary import Vocabulary
 
 _BY_HEADER = {
     "sexual orientation": Vocabulary(stems="sexual sexuel lgbt transgender"),
@@ -11,8 +12,8 @@ _BY_HEADER = {
         "gender geschlecht geslacht 性别 性別",
     ),
     "race": Vocabulary(
-        "race raca raza razza rasse racial caste minority bame bipoc",
-        "ethni etni hispanic latino indigenous aboriginal skincolo 民族",
+        "race raca raza razza rasse racial caste minority bame bipoc etnia etnica",
+        "ethni etnicit hispanic latino indigenous aboriginal skincolo 民族",
     ),
     "birth date": Vocabulary(
         "dob yob born",
@@ -43,18 +44,18 @@ _BY_HEADER = {
     "health or disability": Vocabulary(
         "health sante salud saude pcd illness sick",
         "disabilit disabled handicap behinder discapacidad deficiencia diagnos gesundheit "
-        "medicalcondition medicalleave healthcondition healthstatus sickleave sickdays krank",
+        "medicalcondition medicalleave healthcondition healthstatus sickleave sickdays krankheit",
         unless="insurance plan benefit care team account customer",
     ),
     "veteran status": Vocabulary(stems="veteran military"),
     "union or political membership": Vocabulary(
-        "union", "unionmember gewerkschaft syndica sindica political"
+        "union sindicato sindical", "unionmember gewerkschaft syndica political"
     ),
     "diversity": Vocabulary(stems="diversity diversite diversidad"),
 }
 
 _BY_VALUES = {
-    "sex": "m f w h male female man woman men women nonbinary homme femme masculin feminin "
+    "sex": "m f male female man woman men women nonbinary homme femme masculin feminin "
     "mannlich weiblich divers masculino femenino feminino hombre mujer homem mulher maschio "
     "femmina uomo donna vrouw mr mrs ms miss herr frau 男 女",
     "race": "white black asian caucasian hispanic latino latina latinx africanamerican "
@@ -75,7 +76,7 @@ def protected_kind(column: Column) -> str | None:
     for kind, vocabulary in _BY_HEADER.items():
         if vocabulary.found_in(column.header):
             return kind
-    words = {text: "".join(words_of(text)) for text in column.sample}
+    words = {text: header_key(text) for text in column.sample}
     for kind, listed in _BY_VALUES.items():
         known = set(listed.split())
         hits = {text: word for text, word in words.items() if word in known}

@@ -21,6 +21,7 @@ FEWEST_RATINGS = 4
 _GROUPS = {header_key(name): group for group, names in ATTRIBUTES.items() for name in names}
 _HEALTH = Vocabulary("health", "physicalcondition")
 _MOSTLY = 0.9  # the rest are bad cells
+_FULL_ENOUGH = 0.8  # of the rows that the other ratings fill
 _LONGEST_SCALE = 10
 
 
@@ -34,19 +35,26 @@ def choose_ratings(
     """The columns that hold ratings, in the model's order, and why each other one is left out."""
     keys = {column.header: header_key(column.header) for column in columns}
     known = len(_GROUPS.keys() & keys.values())
-    ratings, left_out = [], {}
+    ratings, off_scale, left_out = [], [], {}
     for column in columns:
         wanted = column.header in options.allow or column.header in options.scale
         if wanted or (known > len(_GROUPS) / 2 and keys[column.header] in _GROUPS):
             ratings.append(column)
         elif not _is_rating(column, options):
-            left_out[column.header] = f"Not a rating from {_ends(_scale(column, options))}."
+            hint = " --scale COL=LOW-HIGH makes it one." * is_numeric(column)
+            left_out[column.header] = f"Not a rating from {_ends(_scale(column, options))}.{hint}"
+            off_scale.append(column)
         elif known == len(_GROUPS):
             left_out[column.header] = "Not one of the paper's 22 attributes."
         else:
             ratings.append(column)
     if known < len(_GROUPS):
-        _refuse_other_scales(ratings, [c for c in columns if c.header in left_out], options)
+        _refuse_other_scales(ratings, off_scale, options)
+    usual = np.median([column.filled.sum() for column in ratings] or [0])
+    for column in ratings:
+        if column.filled.sum() < _FULL_ENOUGH * usual and column.header not in options.allow:
+            left_out[column.header] = "Often blank, and a row needs every rating."
+    ratings = [column for column in ratings if column.header not in left_out]
     places = {key: place for place, key in enumerate(_GROUPS)}
     if known > len(_GROUPS) / 2:
         ratings.sort(key=lambda column: places.get(keys[column.header], len(places)))
@@ -61,7 +69,9 @@ def read_ratings(columns: Sequence[Column], options: DataOptions) -> list[Input]
     for column, group in zip(columns, groups, strict=True):
         header, scale = column.header, _scale(column, options)
         field = Rating(name=header, header=header, group=group if papers else None, scale=scale)
-        fix = "Correct the cells or, if the scale is another, give it with --scale [COL=]LOW-HIGH."
+        fix = (
+            f"Correct the cells, give the scale with --scale [COL=]LOW-HIGH, or --drop {header!r}."
+        )
         description = f"A rating from {_ends(scale)}" + f" ({group})" * bool(field.group)
         inputs.append(Input(field, column.encode(field, fix), f"{description}."))
     if inputs and not options.scale and (top := max(np.max(i.values) for i in inputs)) < 5:

@@ -150,7 +150,7 @@ class Screening:
         header = candidate.field.header
         if self._task == "attrition" and not self._options.dated and leaks.is_tenure(candidate):
             self._check.warnings.append(
-                f"{header} looks like tenure. If it was counted to the exit for leavers and to "
+                f"{header} holds time served. If it was counted to the exit for leavers and to "
                 "the export for the rest, it leaks the outcome and flatters the test. Learn from "
                 f"dates with --hired and --exited, or pass --drop {header!r}."
             )

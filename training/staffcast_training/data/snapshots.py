@@ -53,7 +53,7 @@ def from_snapshots(
     known_until = np.full_like(day, min(as_of, np.nanmax(day)))
     if options.exited:
         known_until = np.where(vanished, np.minimum(last, known_until), known_until)
-        _warn_of_vanishing(len(np.unique(spell[vanished])), options, check)
+        _check_vanishing(spell[vanished], spell[~np.isnat(exited)], options.exited, check)
     else:
         _require_fine_snapshots(snapshots, options)
         exited = np.where(vanished, last + (missed - last + DAY) // 2, exited)
@@ -131,12 +131,17 @@ def _per_group(summary: pl.Expr, days: Days, groups: Codes) -> Days:
     return rows.select(summary.over("group")).to_series().to_numpy()
 
 
-def _warn_of_vanishing(count: int, options: DataOptions, check: DataCheck) -> None:
-    if count:
-        check.warnings.append(
-            f"{count:,} people drop out of the snapshots with no date in {options.exited}. Their "
-            "last windows are not counted either way. If they left, leave out --exited."
+def _check_vanishing(vanished: Codes, exited: Codes, header: str, check: DataCheck) -> None:
+    """Both hold the spell of each row."""
+    count, exits = len(np.unique(vanished)), len(np.unique(exited))
+    finding = f"{count:,} people drop out of the snapshots with no date in {header}"
+    if count > exits / 4:
+        raise InputError(
+            f"{finding}, against {exits:,} with one. Fill in their exit dates, or leave out "
+            "--exited to count everyone who drops out as leaving."
         )
+    if count:
+        check.warnings.append(f"{finding}. Their unfinished windows are not counted either way.")
 
 
 def _require_fine_snapshots(snapshots: Days, options: DataOptions) -> None:

@@ -1,9 +1,8 @@
 """Telling what a header speaks of, whatever its language, case and spacing."""
 
 import re
-import unicodedata
 
-from staffcast.schema.words import snake_case
+from staffcast.schema.words import snake_case, without_accents
 
 # What a short word may be glued to in a header without spaces, such as EMPSTATUSID.
 _GLUE = (
@@ -23,15 +22,15 @@ class Vocabulary:
         self._word = re.compile(f"{_GLUE}(?:{'|'.join(words.split()) or '(?!)'}){_GLUE}\\d*")
         self._stems, self._unless = stems.split(), unless.split()
 
-    def found_in(self, text: str) -> bool:
-        words = words_of(text)
-        joined = "".join(words)
-        if any(veto in joined for veto in self._unless):
+    def found_in(self, header: str) -> bool:
+        words = without_accents(snake_case(header)).split("_")
+        if _has_stem(words, self._unless):
             return False
-        return any(stem in joined for stem in self._stems) or any(map(self._word.fullmatch, words))
+        return _has_stem(words, self._stems) or any(map(self._word.fullmatch, words))
 
 
-def words_of(text: str) -> list[str]:
-    """In lower case and without accents."""
-    letters = unicodedata.normalize("NFD", snake_case(text))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter)).split("_")
+def _has_stem(words: list[str], stems: list[str]) -> bool:
+    """Inside a word, or running over several from a word's start."""
+    tails = ["".join(words[start:]) for start in range(len(words))]
+    inside = any(stem in word for stem in stems for word in words)
+    return inside or any(tail.startswith(tuple(stems)) for tail in tails)
