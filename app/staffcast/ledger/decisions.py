@@ -15,7 +15,7 @@ from staffcast.ledger.database import backend_of, failures, transaction, unavail
 from staffcast.ledger.tables import decisions as table
 from staffcast.ledger.tables import now, tag_of
 
-WHAT_IF = "what-if"  # the route whose records are imagined
+WHAT_IF = "what-if"  # the route that is logged, but counts towards neither drift nor outcomes
 
 # Smaller segments make inserts cheaper, and finding one person dearer.
 SEGMENT_ROWS = 2048

@@ -1,0 +1,87 @@
+import json
+from contextlib import closing
+from datetime import date
+
+import pytest
+from typer.testing import CliRunner
+
+from staffcast.cli import app
+from staffcast.errors import InputError, NotFoundError
+from staffcast.inference.predictor import Predictor
+from staffcast.ledger.database import default_url, open_database
+from staffcast.ledger.decisions import DecisionLog
+from staffcast.service.recorder import as_decisions
+from tests.ledger.samples import found_in
+from tests.support.bundles import EXAMPLES
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("STAFFCAST_DATABASE_URL", raising=False)
+
+
+@pytest.fixture
+def prediction_id(store):
+    """The first of six logged predictions, about staff-0 to staff-5."""
+    predictor = Predictor(store.open("performance"))
+    sent = [EXAMPLES["performance"] | {"employee_id": f"staff-{n}"} for n in range(6)]
+    records = predictor.read_each(sent, date.today())
+    made = as_decisions(predictor, records, predictor.answer(records), ["payroll"] * 6, "batch")
+    with closing(DecisionLog(open_database(default_url()))) as log:
+        log.record(made)
+    return made[0].id
+
+
+def test_a_key_is_printed_alone_and_never_again():
+    secret = run("keys", "create", "payroll", "--scope", "score,audit", "--scope", "admin")
+    assert len(secret.split()) == 1
+    listed = run("keys", "list")
+    assert "payroll  score,audit,admin" in listed
+    assert secret.strip() not in listed
+    run("keys", "revoke", "payroll")
+    assert json.loads(run("keys", "list", "--json"))[0]["revoked"]
+
+
+def test_erasing_in_the_wrong_folder_is_an_error():
+    with pytest.raises(NotFoundError, match="no decision log"):
+        run("employees", "erase", "staff-0")
+
+
+def test_a_decision_is_shown_explained_and_overridden(prediction_id):
+    with pytest.raises(InputError, match="--yes, --no or --band"):
+        run("decisions", "override", prediction_id, "--reason", "Was on leave.")
+    run("decisions", "override", prediction_id, "--no", "--reason", "Was on leave.")
+    shown = json.loads(run("decisions", "show", prediction_id))
+    assert [(e["prediction"], e["key"]) for e in shown["overrides"]] == [(False, "command-line")]
+    explained = json.loads(run("decisions", "explain", prediction_id))
+    assert (explained["probability"], len(explained["factors"])) == (shown["probability"], 4)
+
+
+def test_a_person_is_exported_and_erased(prediction_id, tmp_path):
+    held = json.loads(run("employees", "export", " staff-0 "))
+    assert [each["prediction_id"] for each in held["decisions"]] == [prediction_id]
+    receipt = json.loads(run("employees", "erase", "staff-0", "--models", "elsewhere"))
+    assert (receipt["decisions"], receipt["bundles"]) == (1, None)
+    assert "no bundle was checked" in receipt["notes"][1]
+    assert receipt["receipt_id"] in run("employees", "receipts")
+    run("decisions", "vacuum")
+    assert found_in(tmp_path / "data", "staff-[01]") == {"staff-1"}
+
+
+def test_outcomes_are_loaded_compared_and_cleared(prediction_id, tmp_path):
+    assert "None of the 0" in run("outcomes", "compare", "performance")
+    rows = "".join(f"staff-{n},{'yes' if n < 3 else 'no'}\n" for n in range(6))
+    (tmp_path / "reviews.csv").write_text(f"Employee ID,Met goals\n{rows}")
+    assert "Read 6" in run(
+        "outcomes", "load", "performance", "reviews.csv", "--target", "Met goals"
+    )
+    headers, figures = map(str.split, run("outcomes", "compare", "performance").splitlines())
+    assert dict(zip(headers, figures, strict=True))["actual"] == "0.5"
+    assert "Erased 6" in run("outcomes", "clear", "performance")
