@@ -28,13 +28,7 @@ def summarise(
     seed: int,
 ) -> TrainingSummary:
     """`examples` holds the model's inputs only, and `model` scores a matrix of them."""
-    if isinstance(given := model, np.ndarray):
-        rows, fit = examples.matrix, np.linalg.lstsq
-        line = fit(np.c_[np.nan_to_num(rows), np.ones(len(rows))], logit(given))[0]
-        model = lambda m: expit(np.nan_to_num(m) @ line[:-1] + line[-1])
-        probabilities = given
-    else:
-        probabilities = model(examples.matrix)
+    probabilities = model(examples.matrix)
     people = _one_row_each(examples, seed)
     score_edges = _edges(probabilities[people].round(5))
     return TrainingSummary(

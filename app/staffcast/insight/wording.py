@@ -11,7 +11,8 @@ _SCORES = {"attrition": "risk of leaving", "performance": "chance of meeting goa
 def sentence(task: Task, field: Field, value: float, effect: float) -> str:
     """`value` is encoded, so the words repeat only what the model made of the cell."""
     points = round(abs(effect) * 100, 1)
-    subject = f"{field.header} ({_spoken(field, value)})"
+    name = field.header.replace("_", " ")
+    subject = f"{name[:1].upper()}{name[1:]} ({_spoken(field, value)})"
     if not points:
         return f"{subject} makes little or no difference to the {_SCORES[task]}."
     direction = "higher" if effect > 0 else "lower"

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from staffcast.errors import InputError, Problem, RecordError
+from staffcast.errors import InputError, RecordError
 from staffcast.inference.predictor import Predictor
 from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.fields import keys_of
@@ -86,13 +86,9 @@ class Rows:
     today: date
 
     def encode(self, predictor: Predictor) -> Readable:
-        from staffcast.schema.columns import encode_frame
+        from staffcast.inference.frames import encode_table
 
-        encoded = encode_frame(predictor.manifest.inputs, self.table.frame, self.today)
-        for row, number in enumerate(self.table.row_numbers if self.table.faults else ()):
-            if fault := self.table.faults.get(number):
-                encoded.problems[row] = [Problem("row", fault)]
-        return _readable(encoded)
+        return _readable(encode_table(predictor.manifest.inputs, self.table, self.today))
 
     def carries(self, predictor: Predictor) -> bool:
         from staffcast.schema.columns import match_headers

@@ -147,7 +147,7 @@ def _workforce(
     body: bytes, sheet: str | None, group_by: str | None, *, is_file: bool
 ) -> tuple[Workforce, str | None]:
     if is_file:
-        return Rows(parse_table(body, sheet), date.today()), group_by
+        return Rows(parse_table(body, sheet, keep_faults=True), date.today()), group_by
     staff = parse_body(body, Staff)
     check_rows(len(staff.records))
     if group_by and staff.group_by:
