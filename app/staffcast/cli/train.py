@@ -84,9 +84,9 @@ def _show_results(trained: "Trained") -> None:
     from staffcast_training.evaluation.metrics import METRICS
 
     evaluation, cutoffs = trained.manifest.evaluation, trained.manifest.cutoffs
-    table = Table(f"{evaluation.test_rows:,} held-out rows", box=None, pad_edge=False)
+    table = Table(f"On {evaluation.test_rows:,} held-out rows", box=None, pad_edge=False)
     for title in ("This model", "95% interval", *BASELINES.values()):
-        table.add_column(title, justify="right")
+        table.add_column("\n".join(title.rsplit(" ", 1)), justify="right", no_wrap=True)
     for name in _HEADLINES:
         text = METRICS[name].format
         table.add_row(
@@ -96,7 +96,8 @@ def _show_results(trained: "Trained") -> None:
             *(text(evaluation.baselines[baseline][name]) for baseline in BASELINES),
         )
     console = Console(markup=False, highlight=False, emoji=False)
-    console.print(f"\n{evaluation.verdict}\n", style="bold" if evaluation.has_skill else "bold red")
+    style = "bold" if evaluation.has_skill else "bold red"
+    console.print(f"\n{evaluation.verdict}\n", style=style, soft_wrap=not console.is_terminal)
     console.print(table)
     typer.echo(
         f"\nYes starts at {cutoffs.yes:g}, the medium band at {cutoffs.medium:g} and the high "

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, compress
+from math import comb, sqrt
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -25,7 +27,7 @@ FAVOURABLE: dict[Task, Favourable] = {"performance": "high", "attrition": "low"}
 FOUR_FIFTHS = Fraction(4, 5)  # as a float, 12 of 20 against 15 of 20 would fall short
 FEWEST_TO_JUDGE = 20
 SMALLEST_SHARE = Fraction(2, 100)
-_STANDARD_ERRORS = 3  # more than the usual two, since an audit makes dozens of comparisons
+LUCK = 0.01  # how often a table of groups that are treated alike may show a gap beyond luck
 
 
 class Scored(NamedTuple):
@@ -61,8 +63,8 @@ class Scored(NamedTuple):
             f"{answer}, where yes starts at {self.threshold:g}. The scoring rate is the share "
             f"scored {side} the median, {self.median:.3g}; a score equal to it does not count. "
             "An impact ratio is a group's rate over the highest group's, and under 0.8 it breaks "
-            f"the four-fifths rule, perhaps by luck if the gap is within {_STANDARD_ERRORS} "
-            f"standard errors. A group of under {FEWEST_TO_JUDGE}, or under "
+            "the four-fifths rule. It is marked where the groups are small enough for luck to "
+            f"explain it. A group of under {FEWEST_TO_JUDGE}, or under "
             f"{float(SMALLEST_SHARE):.0%} of those whose group is known, is too few to judge."
         )
 
@@ -87,7 +89,7 @@ class _Tally(NamedTuple):
 
 @dataclass(frozen=True)
 class Errors:
-    """Among a group's rows with a known outcome. None where there are no rows to count."""
+    """Among a group's rows with a known outcome. None where there are too few to count."""
 
     outcomes: int
     false_positive_rate: float | None
@@ -127,11 +129,12 @@ def large_enough(grouping: Grouping) -> list[bool]:
     return [n >= fewest and name != POOLED for name, n in zip(grouping.labels, counts, strict=True)]
 
 
-def bias_table(grouping: Grouping, scored: Scored) -> BiasTable:
+def bias_table(grouping: Grouping, scored: Scored, fewest: int = 1) -> BiasTable:
+    """An error rate is given only where it counts at least `fewest` rows."""
     counts, judged = grouping.totals().tolist(), large_enough(grouping)
     selection = _rates(grouping, scored.selected, judged)
     scoring = _rates(grouping, scored.past_median, judged)
-    errors = _errors(grouping, scored)
+    errors = _errors(grouping, scored, fewest)
     groups = [
         Group(
             group=label,
@@ -164,19 +167,19 @@ def _rates(grouping: Grouping, favoured: NDArray[np.bool_], judged: list[bool]) 
     compared = list(compress(tallies, judged))
     highest = max(compared, key=lambda tally: (tally.share, tally.size), default=None)
     return [
-        _rate(tally, highest if is_judged and len(compared) > 1 else None)
+        _rate(tally, highest if is_judged else None, pairs=comb(len(compared), 2))
         for tally, is_judged in zip(tallies, judged, strict=True)
     ]
 
 
-def _rate(own: _Tally, highest: _Tally | None) -> Rate:
-    if highest is None or not highest.favoured:
+def _rate(own: _Tally, highest: _Tally | None, pairs: int) -> Rate:
+    if highest is None or not pairs or not highest.favoured:
         return Rate(own.favoured, float(own.share))
     ratio = own.share / highest.share
-    # The two-proportion z-test, squared: gap^2 > z^2 p (1 - p) (1 / n + 1 / m).
+    # A two-proportion z-test. Any pair could have been the extremes, so all pairs share LUCK.
     pooled = (own.favoured + highest.favoured) / (own.size + highest.size)
-    variance = pooled * (1 - pooled) * (1 / own.size + 1 / highest.size)
-    beyond_luck = (highest.share - own.share) ** 2 > _STANDARD_ERRORS**2 * variance
+    error = sqrt(pooled * (1 - pooled) * (1 / own.size + 1 / highest.size))
+    beyond_luck = highest.share - own.share > error * NormalDist().inv_cdf(1 - LUCK / (2 * pairs))
     return Rate(own.favoured, float(own.share), float(ratio), ratio < FOUR_FIFTHS, beyond_luck)
 
 
@@ -189,7 +192,7 @@ def _finding(judged: bool, *rates: Rate) -> Finding:
     return "meets four fifths"
 
 
-def _errors(grouping: Grouping, scored: Scored) -> list[Errors] | None:
+def _errors(grouping: Grouping, scored: Scored, fewest: int) -> list[Errors] | None:
     if scored.outcome is None:
         return None
     real_yes, real_no = scored.outcome == 1, scored.outcome == 0
@@ -197,7 +200,7 @@ def _errors(grouping: Grouping, scored: Scored) -> list[Errors] | None:
 
     def means(values: NDArray[np.generic], among: NDArray[np.bool_]) -> list[float | None]:
         sums, counts = grouping.totals(np.where(among, values, 0)), grouping.totals(among)
-        return [float(s / n) if n else None for s, n in zip(sums, counts, strict=True)]
+        return [float(s / n) if n >= fewest else None for s, n in zip(sums, counts, strict=True)]
 
     columns = (
         grouping.totals(known).astype(int).tolist(),

@@ -1,7 +1,7 @@
 """Sorting rows into named groups: by spelling, by bands of a number, or by age."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -29,7 +29,7 @@ _NOT_STATED = re.compile(
 _AGE_HEADER = re.compile(r"(^|_)(age|âge|alter|edad|idade|età|leeftijd)($|_)")
 _BIRTH_HEADER = re.compile(r"birth|born|(^|_)dob($|_)|naissance|geburt|nacimiento|nascimento")
 _AGE_EDGES = (30, 40, 50, 60)  # 40 is where US law begins to protect age
-_MOST_CODES = 10  # with more distinct numbers than this, a column is a quantity
+_MOST_CODES = 12  # with more distinct numbers than this, a column is a quantity
 _MOSTLY = 0.9
 
 
@@ -42,8 +42,12 @@ class Grouping:
     @classmethod
     def of(cls, name: str, labels: Sequence[str], codes: NDArray[Any]) -> Self:
         """Keeps only the labels that some row has."""
+        return cls._named(name, labels.__getitem__, codes)
+
+    @classmethod
+    def _named(cls, name: str, label: Callable[[int], str], codes: NDArray[Any]) -> Self:
         used, codes = np.unique(np.append(UNKNOWN, codes).astype(np.intp), return_inverse=True)
-        return cls(name, tuple(labels[code] for code in used[1:]), codes[1:] - 1)
+        return cls(name, tuple(map(label, used[1:].tolist())), codes[1:] - 1)
 
     def totals(self, values: NDArray[Any] | None = None) -> NDArray[Any]:
         """(labels,) sums of the rows' values, or counts of rows."""
@@ -54,10 +58,13 @@ class Grouping:
 
     def cross(self, other: "Grouping") -> Self:
         """Both at once. Whoever is unknown in either is unknown here."""
-        labels = [f"{first} and {second}" for first in self.labels for second in other.labels]
         known = (self.codes != UNKNOWN) & (other.codes != UNKNOWN)
-        codes = np.where(known, self.codes * len(other.labels) + other.codes, UNKNOWN)
-        return self.of(f"{self.name} and {other.name}", labels, codes)
+        pairs = np.where(known, self.codes * len(other) + other.codes, UNKNOWN)
+        return self._named(
+            f"{self.name} and {other.name}",
+            lambda pair: f"{self.labels[pair // len(other)]} and {other.labels[pair % len(other)]}",
+            pairs,
+        )
 
     def pooled(self, people: NDArray[np.int64], fewest: int, most_groups: int) -> Self:
         """Merge the smallest groups, until none that is left could point to one person.
@@ -65,7 +72,8 @@ class Grouping:
         `people` tells rows apart by person. A pool that is itself too small takes in the next
         group too, since its figures could otherwise be had by subtraction.
         """
-        sizes = np.array([len(np.unique(people[self.codes == at])) for at in range(len(self))])
+        members = pl.DataFrame({"code": self.codes, "person": people}).unique()["code"].to_numpy()
+        sizes = np.bincount(members + 1, minlength=len(self) + 1)[1:]
         order = np.argsort(sizes, kind="stable")
         count = max((sizes < fewest).sum(), len(self) - most_groups)
         while count and len(np.unique(people[np.isin(self.codes, order[:count])])) < fewest:
@@ -102,7 +110,7 @@ def group_input(field: Field, column: Matrix, bands: int) -> Grouping:
         known = Grouping.of(field.header, (*field.categories, "Other"), _codes(column))
     elif isinstance(field, Flag):
         known = Grouping.of(field.header, ("No", "Yes"), _codes(column))
-    elif len(values := np.unique(column[~np.isnan(column)])) <= bands:
+    elif len(values := np.unique(column[~np.isnan(column)])) <= _MOST_CODES:
         codes = np.where(np.isnan(column), UNKNOWN, np.searchsorted(values, column))
         known = Grouping.of(field.header, [_plain(value) for value in values], codes)
     else:

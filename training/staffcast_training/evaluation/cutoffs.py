@@ -5,14 +5,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
 
 from staffcast.bundle.manifest import Cutoffs
 from staffcast.errors import InputError
+from staffcast.insight.odds import logit
 from staffcast_training.fitted import Probabilities
 
 _DECIMALS = 4
 _CANDIDATES = np.arange(1, 10**_DECIMALS + 1) / 10**_DECIMALS
-_NEARLY_BEST = 0.98
+_NEARLY_BEST = 0.999
 
 
 class FollowUp(NamedTuple):
@@ -54,12 +56,18 @@ def _best_threshold(outcome: NDArray[np.int8], scores: Probabilities) -> float:
     """The threshold at which answers correlate best with outcomes (Matthews' coefficient).
 
     Accuracy would answer no to everyone where few leave, and F1 yes to everyone where skill is
-    weak. The single best point is noisy, so this is the middle of the nearly best.
+    weak. Outcomes are first smoothed into a logistic curve of the score, since a few hundred raw
+    ones would move the threshold by luck.
     """
-    flagged, hits = _at_or_above(scores), _at_or_above(scores[outcome == 1])  # (candidates,)
-    spread = np.sqrt(flagged * (len(scores) - flagged))
-    correlation = (hits - flagged * outcome.mean()) / np.maximum(spread, 1)  # times a constant
-    if correlation.max() <= 0:
+    if len(np.unique(outcome)) < 2:
+        return 0.5
+    log_odds = logit(np.sort(scores))[:, np.newaxis]
+    expected = LogisticRegression().fit(log_odds, outcome[scores.argsort()]).predict_proba(log_odds)
+    excess = np.append(0, (expected[::-1, 1] - expected[:, 1].mean()).cumsum())  # by rows flagged
+    flagged = _at_or_above(scores)  # (candidates,)
+    # Matthews' coefficient, times a constant.
+    correlation = excess[flagged] / np.sqrt(np.maximum(flagged * (len(scores) - flagged), 1))
+    if correlation.max() < 1e-9:
         return 0.5
     nearly_best = _CANDIDATES[correlation >= _NEARLY_BEST * correlation.max()]
     return float(nearly_best[len(nearly_best) // 2])
@@ -71,8 +79,8 @@ def _top(scores: Probabilities, share: float) -> float:
     return float(within.min(initial=1))
 
 
-def _at_or_above(scores: Probabilities) -> NDArray[np.float64]:
-    return len(scores) - np.searchsorted(np.sort(scores), _CANDIDATES).astype(np.float64)
+def _at_or_above(scores: Probabilities) -> NDArray[np.intp]:
+    return len(scores) - np.searchsorted(np.sort(scores), _CANDIDATES)
 
 
 def _halfway(threshold: float, side: Probabilities) -> float:

@@ -61,9 +61,9 @@ def evaluate(
     model = Ranking(test.outcome, scores, cutoffs.yes)
     baselines = {MAJORITY: majority(train, test), LOGISTIC: logistic(train, test, follow_up, seed)}
     draws, leads = [], []
-    for weights in resamples(test.groups, test.outcome, seed):
-        draws.append(model.metrics(weights))
-        leads.append(draws[-1]["roc_auc"] - baselines[LOGISTIC].metrics(weights)["roc_auc"])
+    for resample in resamples(test.groups, test.outcome, seed):
+        draws.append(model.metrics(resample))
+        leads.append(draws[-1]["roc_auc"] - baselines[LOGISTIC].metrics(resample)["roc_auc"])
     metrics = model.metrics()
     has_skill = beats_chance(test.outcome, scores, test.groups)
     intervals = {name: interval([draw[name] for draw in draws]) for name in METRICS}

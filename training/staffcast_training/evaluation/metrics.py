@@ -12,6 +12,7 @@ Metrics = dict[str, float]
 Counts = NDArray[np.floating[Any]]
 
 TOP_SHARE = 0.1
+_STRAYS = 0.5  # on average, as in Jeffreys' prior
 
 
 class Metric(NamedTuple):
@@ -24,21 +25,26 @@ class Metric(NamedTuple):
 
 
 METRICS = {
-    "roc_auc": Metric(
-        "ROC AUC", "How often a real yes outscores a real no. A coin gets 0.5.", False
-    ),
+    "roc_auc": Metric("ROC AUC", "How often a real yes outscores a real no.", False),
     "average_precision": Metric(
         "Average precision", "How well the real yeses gather at the top of the list.", False
     ),
     "brier": Metric("Brier score", "The error in the chances given. Lower is better.", False),
     "precision_top_tenth": Metric(
-        "Precision in the top tenth", "Of the tenth scored highest, the share that was a real yes."
+        "Precision in the top tenth", "The real yeses among the tenth scored highest."
     ),
     "accuracy": Metric("Accuracy", "The share of yes or no answers that were right."),
-    "precision": Metric("Precision", "Of those answered yes, the share that was a real yes."),
+    "precision": Metric("Precision", "The real yeses among those answered yes."),
     "recall": Metric("Recall", "Of the real yeses, the share that was answered yes."),
     "f1": Metric("F1", "Precision and recall in one figure.", False),
 }
+
+
+class Resample(NamedTuple):
+    weights: Counts  # (rows,): how often each row was drawn
+    # Imagined rows: a no and a yes at the highest score, and at the lowest. Without them, a
+    # spotless record on a few rows would get an interval of no width.
+    strays: Counts
 
 
 class Ranking:
@@ -50,9 +56,9 @@ class Ranking:
         self._cell = 2 * level + outcome  # (rows,)
         self._flagged = self._scores >= threshold
 
-    def metrics(self, weights: Counts | None = None) -> Metrics:
-        """Each row counts `weights` times. Rows with equal scores share their place evenly."""
-        no, yes = self._counts(weights)
+    def metrics(self, resample: Resample | None = None) -> Metrics:
+        """Rows with equal scores share their place evenly."""
+        no, yes = self._counts(resample)
         found, seen = yes.cumsum(), (no + yes).cumsum()
         positives, rows = found[-1], seen[-1]
         hits, false_alarms = yes[self._flagged].sum(), no[self._flagged].sum()
@@ -74,13 +80,18 @@ class Ranking:
         gains: Counts = _found_in(shares, (no + yes).cumsum(), yes.cumsum()) / yes.sum()
         return gains
 
-    def _counts(self, weights: Counts | None) -> tuple[Counts, Counts]:
+    def _counts(self, resample: Resample | None) -> tuple[Counts, Counts]:
+        """(levels,) real noes and real yeses."""
+        weights, strays = resample or (None, 0)
         counts = np.bincount(self._cell, weights, minlength=2 * len(self._scores)).astype(float)
+        counts[[0, 1, -2, -1]] += strays
         return counts[0::2], counts[1::2]
 
 
-def resamples(groups: NDArray[np.int64], outcome: NDArray[np.int8], seed: int) -> Iterator[Counts]:
-    """Bootstrap weights, (rows,) each. A group's rows come and go together."""
+def resamples(
+    groups: NDArray[np.int64], outcome: NDArray[np.int8], seed: int
+) -> Iterator[Resample]:
+    """The bootstrap. A group's rows come and go together."""
     generator = np.random.default_rng(seed)
     names, group = np.unique(groups, return_inverse=True)
     # Intervals from many rows are so narrow that fewer draws settle every printed digit.
@@ -88,7 +99,7 @@ def resamples(groups: NDArray[np.int64], outcome: NDArray[np.int8], seed: int) -
         drawn = generator.integers(len(names), size=len(names))
         weights = np.bincount(drawn, minlength=len(names)).astype(float)[group]
         if 0 < (weights * outcome).sum() < weights.sum():
-            yield weights
+            yield Resample(weights, generator.poisson(_STRAYS, 4).astype(float))
 
 
 def interval(values: list[float]) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Whether a model beat chance, and the verdict in plain words."""
 
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +20,18 @@ SUSPICIOUS_AUC = 0.98
 NO_SKILL = "No better than chance"
 WEAK_SKILL = "Weak skill"
 _GRADES = ((0.9, "Very good skill"), (0.8, "Good skill"), (0.7, "Fair skill"), (0.0, WEAK_SKILL))
-_PAIRS: dict[Task, str] = {
-    "performance": "one person who met their goals and one who did not",
-    "attrition": "one person who left and one who stayed",
+
+
+class Words(NamedTuple):
+    did: str
+    did_not: str
+    who: str
+
+
+WORDS: dict[Task, Words] = {
+    "performance": Words("met goals", "fell short", "those who met goals"),
+    "attrition": Words("left", "stayed", "leavers"),
 }
-_DID: dict[Task, str] = {"performance": "met their goals", "attrition": "left"}
 
 
 def beats_chance(
@@ -54,16 +62,16 @@ def verdict(
 ) -> str:
     """The grade, then its evidence. `lead` bounds the AUC gained over logistic regression."""
     auc = metrics["roc_auc"]
-    name = grade(has_skill, auc)
+    name, words = grade(has_skill, auc), WORDS[task]
     ranking = (
-        f"Shown {_PAIRS[task]}, both new to it, the model gave the first the higher score "
-        f"{_times_in_100(auc)}. A coin gets 50."
+        f"Shown one person who {words.did} and one who {words.did_not}, both new to it, the model "
+        f"gave the first the higher score {_times_in_100(auc)}. A coin gets 50."
     )
     if not has_skill:
         return f"{name}. Do not use its scores. {ranking} {_why_no_skill(auc)}"
     top = (
         f"Of the tenth that it scored highest, {metrics['precision_top_tenth']:.0%} "
-        f"{_DID[task]}, against {base_rate:.0%} of everyone."
+        f"{words.did}, against {base_rate:.0%} of everyone."
     )
     return " ".join([f"{name}.", ranking, top, _beside_logistic(*lead), *_cautions(name, auc)])
 

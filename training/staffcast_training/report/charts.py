@@ -9,7 +9,8 @@ from typing import Any, Concatenate, ParamSpec
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from staffcast_training.report.views import Slice
 P = ParamSpec("P")
 
 BLUE, ORANGE, GREY, INK, RULE = "#1f5fa8", "#c2570c", "#7a8494", "#414b5a", "#e4e8ee"
-_LEAVERS = LinearSegmentedColormap.from_list("leavers", ["#a9c6e8", "#f0b27a", "#9a3412"])
+_LEAVERS = LinearSegmentedColormap.from_list("leavers", ["#fbe3c8", "#e8853a", "#7c2d12"])
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "staffcast",
@@ -129,17 +130,28 @@ def components(
     variance: Sequence[float],
 ) -> None:
     x, y, rows, rate = np.array(cells).reshape(-1, 4).T
-    areas = 20 + 240 * rows / rows.max(initial=1)
-    dots = axes.scatter(
-        x, y, areas, rate, cmap=_LEAVERS, vmin=0, vmax=max(rate.max(initial=0), 0.1)
-    )
-    bar = axes.figure.colorbar(dots, ax=axes, format=PercentFormatter(1, 0), label="Share who left")
-    if bar.solids:
-        bar.solids.set_rasterized(True)
-    tag = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "edgecolor": INK}
-    for label, centre in centres.items():
-        axes.text(*centre, label, ha="center", va="center", fontsize=9, weight="bold", bbox=tag)
-    axes.update_datalim(list(centres.values()))
+    scale = Normalize(0, max(rate.max(initial=0), 0.1))
+    # With one size to a call, the SVG holds each circle once.
+    sizes = np.ceil(4 * rows / rows.max(initial=1))
+    for size in np.unique(sizes):
+        at = sizes == size
+        axes.scatter(x[at], y[at], 55 * size, rate[at], cmap=_LEAVERS, norm=scale, linewidths=0)
+    key = ScalarMappable(scale, _LEAVERS)
+    axes.figure.colorbar(key, ax=axes, format=PercentFormatter(1, 0), label="Share who left")
+    # Centres can coincide, so the letters stand in a row above, each with a line to its own.
+    in_order = sorted(centres, key=lambda label: centres[label])
+    for place, label in enumerate(in_order):
+        axes.plot(*centres[label], "o", color=BLUE, markersize=5)
+        axes.annotate(
+            label,
+            centres[label],
+            ((place + 0.5) / len(centres), 1.03),
+            textcoords="axes fraction",
+            ha="center",
+            color=BLUE,
+            weight="bold",
+            arrowprops={"arrowstyle": "-", "color": BLUE, "linewidth": 0.7},
+        )
     axes.margins(0.08)
     axes.set_xlabel(f"First component ({variance[0]:.0%} of variation)")
     axes.set_ylabel(f"Second component ({variance[1]:.0%})")

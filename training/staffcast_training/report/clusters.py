@@ -10,9 +10,10 @@ from scipy.cluster.hierarchy import ClusterNode, to_tree
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast_training.report.views import Slice
 
-_MOST_CLUSTERS = 8
+_MOST_CLUSTERS = 6
 _SMALLEST_SHARE = 0.02
-_GRID = 12
+_GRID = 10
+_FEWEST = 2 * SMALLEST_GROUP
 
 
 class Join(NamedTuple):
@@ -32,7 +33,7 @@ class Cell(NamedTuple):
 class ClusterView:
     def __init__(self, linkage: NDArray[Any], points: NDArray[Any], outcome: NDArray[Any]) -> None:
         root = to_tree(linkage)
-        self._fewest = max(2 * SMALLEST_GROUP, _SMALLEST_SHARE * len(points))
+        self._fewest = max(_FEWEST, _SMALLEST_SHARE * len(points))
         self._splits = self._top_splits(root)
         self._outcome = outcome
         self._plane, self.variance = _principal_components(points)
@@ -53,7 +54,7 @@ class ClusterView:
         return [
             Cell(x, y, int(count), rate)
             for (x, y), count, rate in zip(low + (squares + 0.5) * step, rows, rates, strict=True)
-            if count >= SMALLEST_GROUP
+            if count >= _FEWEST
         ]
 
     def _top_splits(self, root: ClusterNode) -> dict[int, ClusterNode]:

@@ -12,7 +12,7 @@ from staffcast_training.data.dataset import Dataset
 from staffcast_training.evaluation.baselines import BASELINES
 from staffcast_training.evaluation.held_out import Trial
 from staffcast_training.evaluation.metrics import METRICS, Ranking
-from staffcast_training.evaluation.skill import WEAK_SKILL
+from staffcast_training.evaluation.skill import WEAK_SKILL, WORDS
 from staffcast_training.examples import Examples
 from staffcast_training.report import charts, views
 from staffcast_training.report.clusters import ClusterView
@@ -20,7 +20,6 @@ from staffcast_training.report.clusters import ClusterView
 REPORT_FILE = "report.html"
 
 _MOST_INPUT_VIEWS = 36
-_WHO = {"performance": "those who met goals", "attrition": "leavers"}
 
 
 def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
@@ -33,6 +32,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
     )
     drivers = views.drivers(predictor, inputs)
     grade, _, evidence = manifest.evaluation.verdict.partition(". ")
+    words = WORDS[manifest.task]
     own = _attrition if manifest.task == "attrition" else _performance
     return (
         _templates()
@@ -42,6 +42,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
             evaluation=manifest.evaluation,
             digest=predictor.bundle.digest,
             dataset=dataset,
+            words=words,
             follow_up=trial.follow_up,
             grade=grade,
             evidence=evidence,
@@ -57,7 +58,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
             drivers=drivers,
             health=[field.header for field in manifest.inputs if "health" in field.name.split("_")],
             audit=views.audit(dataset, inputs, trial.test_rows, scored, manifest.trained_at.date()),
-            **_held_out_charts(test, scored, _WHO[manifest.task]),
+            **_held_out_charts(test, scored, words.who),
             **own(trial.fitted, dataset.examples, drivers),
         )
     )
@@ -69,7 +70,6 @@ def _held_out_charts(test: Examples, scored: Scored, who: str) -> dict[str, Any]
     ranking = Ranking(test.outcome, scored.probabilities, scored.threshold)
     bins = views.calibration(test, scored.probabilities)
     return {
-        "who": who,
         "calibration_bins": bins,
         "calibration_chart": charts.calibration(bins),
         "gains_chart": charts.gains(shares, ranking.gains(shares), test.outcome.mean(), who),

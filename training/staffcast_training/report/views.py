@@ -14,7 +14,7 @@ from staffcast.insight.bias_groups import Grouping, group_column, group_input
 from staffcast.insight.bias_proxies import Proxy, find_proxies
 from staffcast.insight.explain import Explainer
 from staffcast.schema.encoder import Matrix
-from staffcast.schema.fields import Category, Field, Flag, Rating
+from staffcast.schema.fields import Category, Field, Flag, Rating, Tenure
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast_training.data.dataset import Dataset
 from staffcast_training.examples import Examples, Rows
@@ -23,7 +23,7 @@ from staffcast_training.fitted import Probabilities
 _EXPLAINED_ROWS = 120
 _CLEAR_TREND = 0.6  # the correlation between a value and its effect
 _INPUT_BANDS = 7
-_MOST_GROUPS = 12
+_MOST_GROUPS = 13
 _MOST_AUDITED_GROUPS = 30
 
 
@@ -109,18 +109,16 @@ def confusion(outcome: NDArray[np.int8], yes: NDArray[np.bool_]) -> list[list[in
 
 def audit(dataset: Dataset, inputs: Examples, test_rows: Rows, scored: Scored, day: date) -> Audit:
     """Rates come from the held-out rows. Proxies need no scores, so they use every row."""
-    people = inputs.groups
-    columns = [_safe(group_column(column, day), people) for column in dataset.audit]
+    people = inputs.groups[test_rows]
+    columns = [group_column(column, day) for column in dataset.audit]
     tables = [
-        bias_table(_safe(grouping, people[test_rows]), scored)
-        for grouping in with_intersections([column.take(test_rows) for column in columns])
+        bias_table(
+            each.pooled(people, SMALLEST_GROUP, _MOST_AUDITED_GROUPS), scored, SMALLEST_GROUP
+        )
+        for each in with_intersections([column.take(test_rows) for column in columns])
     ]
     proxies = find_proxies(inputs.fields, inputs.matrix, columns)
     return Audit(scored.rules, tables[: len(columns)], tables[len(columns) :], proxies)
-
-
-def _safe(grouping: Grouping, people: NDArray[np.int64]) -> Grouping:
-    return grouping.pooled(people, SMALLEST_GROUP, _MOST_AUDITED_GROUPS)
 
 
 def _slices(grouping: Grouping, examples: Examples, scores: Probabilities) -> list[Slice]:
@@ -140,5 +138,6 @@ def _trend(field: Field, values: Matrix, effects: Probabilities) -> str:
     correlation = np.corrcoef(values, effects)[0, 1]
     if abs(correlation) < _CLEAR_TREND:
         return "works both ways"
-    more = "yes" if isinstance(field, Flag) else "higher"
-    return f"{more} {'raises' if correlation > 0 else 'lowers'} the score"
+    verb = "raise" if correlation > 0 else "lower"
+    subjects: dict[type, str] = {Flag: f"yes {verb}s", Tenure: f"more years {verb}"}
+    return f"{subjects.get(type(field), f'higher values {verb}')} the score"
