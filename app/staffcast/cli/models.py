@@ -104,5 +104,5 @@ def _figures(manifest: Manifest) -> list[str]:
         str(len(manifest.inputs)),
         f"{evaluation.metrics['roc_auc']:.3f} ({low:.2f}-{high:.2f})",
         f"{evaluation.metrics['brier']:.3f}",
-        ", ".join(notes + [manifest.horizon] * bool(manifest.horizon_months)),
+        ", ".join(notes),
     ]

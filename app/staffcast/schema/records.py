@@ -5,7 +5,14 @@ from datetime import date
 from typing import Annotated, Any, NamedTuple, NotRequired
 
 import pydantic
-from pydantic import AliasChoices, StrictBool, StrictInt, TypeAdapter, ValidationError
+from pydantic import (
+    AliasChoices,
+    StrictBool,
+    StrictInt,
+    TypeAdapter,
+    ValidationError,
+    WithJsonSchema,
+)
 from typing_extensions import TypedDict
 
 from staffcast.errors import Problem, RecordError
@@ -110,9 +117,19 @@ def _member(field: Field) -> Any:
     if not isinstance(field, Rating):
         value = value | StrictBool | None
     details = pydantic.Field(
-        title=field.header,
-        description=f"Takes {describe(field)}.",
         validation_alias=AliasChoices(*keys_of(field)),
         union_mode="left_to_right",
     )
-    return Annotated[value, details]
+    return Annotated[value, details, WithJsonSchema(_json_schema(field))]
+
+
+def _json_schema(field: Field) -> dict[str, Any]:
+    """What OpenAPI shows. Which texts are readable is the field's to say, not a pattern's."""
+    text = {"type": "string", "maxLength": LONGEST_TEXT}
+    if isinstance(field, Rating):
+        low, high = field.scale or (1, 5)
+        level = {"type": "number" if field.scale else "integer", "minimum": low, "maximum": high}
+        forms = [level, text]
+    else:
+        forms = [{"type": "number"}, text, {"type": "boolean"}, {"type": "null"}]
+    return {"title": field.header, "description": f"Takes {describe(field)}.", "anyOf": forms}

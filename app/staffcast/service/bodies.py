@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
 from starlette.requests import ClientDisconnect
 
 from staffcast.errors import InputError, Problem, RecordError, TooLargeError
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from staffcast.tables.table import Table
 
 Body = TypeVar("Body", bound=BaseModel)
+
+# By default an upload over 1 MB is spooled to a temporary file. Employee data stays in memory.
+MultiPartParser.spool_max_size = limits.BULK_BYTES
 
 
 async def read_body(request: Request, limit: int = limits.RECORD_BYTES) -> bytes:
@@ -83,12 +87,10 @@ def parse_body(body: bytes, model: type[Body]) -> Body:
         raise record_error(error.errors(include_input=False)) from None
 
 
-def parse_table(body: bytes, sheet: str | None = None) -> "Table":
+def parse_table(body: bytes, sheet: str | None = None, *, keep_faults: bool = False) -> "Table":
     from staffcast.tables.reader import read_table  # Polars loads with the first upload
 
-    table = read_table(body, sheet=sheet)
-    check_rows(table.frame.height)
-    return table
+    return read_table(body, sheet=sheet, keep_faults=keep_faults)
 
 
 def check_rows(count: int, most: int = limits.ROWS) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 
 from orjson import dumps
 from pydantic import BaseModel
@@ -11,7 +12,7 @@ from staffcast.inference.predictor import Predictor
 from staffcast.schema.records import Record
 from staffcast.service import limits
 from staffcast.service.bodies import check_rows, parse_body, parse_table
-from staffcast.service.openapi import AnyRecord
+from staffcast.service.openapi import RecordOrBadRow
 from staffcast.service.state import Service
 
 PIECE_ROWS = 1000
@@ -20,7 +21,7 @@ Piece = list[Record | RecordError]
 
 
 class Batch(BaseModel):
-    records: list[AnyRecord]
+    records: list[RecordOrBadRow]
 
 
 def json_pieces(predictor: Predictor, body: bytes, most: int = limits.ROWS) -> Iterator[Piece]:
@@ -34,11 +35,11 @@ def json_pieces(predictor: Predictor, body: bytes, most: int = limits.ROWS) -> I
 def file_pieces(predictor: Predictor, body: bytes, sheet: str | None, most: int) -> Iterator[Piece]:
     from staffcast.inference.frames import read_records  # Polars loads with the first upload
 
-    frame = parse_table(body, sheet).frame
-    check_rows(frame.height, most)
-    records = read_records(predictor, frame, date.today())
-    for start in range(0, len(records), PIECE_ROWS):
-        yield records[start : start + PIECE_ROWS]
+    table = parse_table(body, sheet, keep_faults=True)
+    check_rows(table.frame.height, most)
+    records = read_records(predictor, table, date.today())
+    while piece := list(islice(records, PIECE_ROWS)):
+        yield piece
 
 
 def score_pieces(

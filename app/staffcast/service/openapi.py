@@ -18,6 +18,8 @@ Schema = dict[str, Any]
 RECORD: Schema = {"x-placeholder": "Record"}
 # For body models. Each record is validated later, on its own, by the chosen model's reader.
 AnyRecord = Annotated[Any, WithJsonSchema(RECORD)]
+# In a batch a bad record is not a bad request: it gets an error in its place.
+RecordOrBadRow = Annotated[Any, WithJsonSchema({"anyOf": [RECORD, {"title": "A bad row"}]})]
 AnyChanges = Annotated[dict[str, Any], WithJsonSchema({"x-placeholder": "Changes"})]
 
 _COMPONENTS = "#/components/schemas/"

@@ -1,0 +1,44 @@
+import pytest
+
+import staffcast
+from staffcast.bundle.manifest import NO_SKILL_WARNING, KnownAnswer
+from staffcast.errors import BundleError, NotFoundError, RecordError
+from tests.support.bundles import EXAMPLES, publish
+
+RATINGS = EXAMPLES["performance"]
+
+
+def test_one_bad_record_raises_and_a_list_keeps_its_place(store):
+    predictor = staffcast.load("performance", models=store.root)
+    with pytest.raises(RecordError, match="memory"):
+        predictor.predict(RATINGS | {"memory": 9})
+    bad, good = predictor.predict([RATINGS | {"memory": 9}, RATINGS])
+    assert bad["error"].startswith("memory: expected")
+    assert good == predictor.predict(RATINGS)
+
+
+def test_bands_and_the_threshold_follow_the_cutoffs(store):
+    predictor = staffcast.load("performance", models=store.root)
+    answers = predictor.predict([RATINGS | {"perception": level} for level in (2, 4, 5)])
+    found = [(answer["band"], answer["prediction"]) for answer in answers]
+    assert found == [("low", False), ("medium", True), ("high", True)]
+
+
+def test_a_model_without_skill_says_so_first(store):
+    version = publish(store, "attrition", has_skill=False, demo=True, horizon_months=None)
+    predictor = staffcast.load("attrition", store.root, version=version)
+    answer = predictor.predict(EXAMPLES["attrition"] | {"salary": None})
+    assert answer["warnings"][0] == NO_SKILL_WARNING
+    assert answer["horizon"] == "none"
+
+
+def test_a_model_that_misses_its_known_answer_is_refused(store):
+    wrong = [KnownAnswer(record=RATINGS, probability=0.1)]
+    version = publish(store, "performance", known_answers=wrong)
+    with pytest.raises(BundleError, match="answers recorded at training"):
+        staffcast.load("performance", store.root, version=version)
+
+
+def test_an_unknown_task_is_refused(store):
+    with pytest.raises(NotFoundError, match="performance or attrition"):
+        staffcast.load("salary", store.root)

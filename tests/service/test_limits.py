@@ -1,0 +1,85 @@
+import asyncio
+import contextlib
+import socket
+import threading
+
+import pytest
+
+from staffcast.errors import UnavailableError
+from staffcast.service import limits
+from staffcast.service.lanes import Lane
+from tests.support.bundles import EXAMPLES
+from tests.support.server import KEY, wait_until
+
+JSON = {"content-type": "application/json"}
+BATCH = "/predict/attrition/batch"
+
+
+def announce(server, path, size):
+    """Send the headers of a request whose body has yet to come."""
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
+    head = f"POST {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
+    connection.sendall(f"{head}Content-Length: {size}\r\n\r\n".encode())
+    return connection
+
+
+@pytest.mark.parametrize(
+    ("path", "limit"),
+    [
+        ("/predict/attrition", limits.RECORD_BYTES),
+        ("/explain/attrition", limits.RECORD_BYTES),
+        (BATCH, limits.BULK_BYTES),
+        ("/forecast/attrition", limits.BULK_BYTES),
+        ("/v2/models/attrition/infer", limits.BULK_BYTES),
+    ],
+)
+def test_an_oversized_body_is_refused_before_it_is_sent(server, path, limit):
+    with announce(server, path, limit + 1) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
+def test_a_body_of_undeclared_length_is_cut_off(server):
+    chunks = (b" " * 100_000 for _ in range(11))
+    assert server.client.post("/predict/attrition", content=chunks).status_code == 413
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b'{"records":' + b"[" * 100_000, "nested"),
+        (b'{"records":[' + b"0," * limits.ROWS + b"0]}", "100,000 records"),
+        (b'{"records":[[' + b"0," * (limits.JSON_VALUES + 1) + b"0]]}", "values"),
+        (b'{"records":[[' + b"{}," * limits.JSON_CONTAINERS + b"0]]}", "objects"),
+    ],
+    ids=["nesting", "rows", "values", "containers"],
+)
+def test_json_past_a_limit_is_refused(server, body, cause):
+    response = server.client.post(BATCH, content=body, headers=JSON)
+    assert response.status_code == 413
+    assert cause in response.json()["detail"]
+
+
+def test_big_bodies_past_the_memory_budget_are_turned_away_while_singles_flow(server):
+    def send_batch():
+        return server.client.post(BATCH, json={"records": [EXAMPLES["attrition"]] * 1000})
+
+    with contextlib.ExitStack() as held:
+        for _ in range(limits.HELD_BYTES // limits.BULK_BYTES):
+            held.enter_context(announce(server, BATCH, limits.BULK_BYTES))
+        wait_until(lambda: send_batch().status_code == 503)
+        assert send_batch().headers["retry-after"] == "1"
+        assert server.client.post("/predict/attrition", json=EXAMPLES["attrition"]).is_success
+    wait_until(lambda: send_batch().is_success)
+
+
+def test_a_full_lane_refuses_and_then_recovers():
+    async def overfill():
+        lane, go = Lane(threads=1, most_waiting=2), threading.Event()
+        accepted = [asyncio.create_task(lane.run(go.wait)) for _ in range(2)]
+        await asyncio.sleep(0)
+        with pytest.raises(UnavailableError):
+            await lane.run(go.wait)
+        go.set()
+        return [*await asyncio.gather(*accepted), await lane.run(go.wait)]
+
+    assert asyncio.run(overfill()) == [True] * 3
