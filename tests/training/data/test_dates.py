@@ -69,6 +69,12 @@ def test_snapshots_give_the_same_labels_with_or_without_exit_dates():
     )
 
 
+def test_as_of_finishes_the_last_snapshots_window():
+    earlier = YEARLY.filter(DAY.lt(EXPORT_DATE))
+    dataset = from_dates(earlier, snapshot_date="day", as_of=EXPORT_DATE)
+    assert labelled(dataset) == labelled(from_dates(YEARLY, snapshot_date="day"))
+
+
 def test_a_leavers_extra_last_row_is_not_predicted_from():
     last_rows = SMALL.filter(EXITED.dt.year() > 2019).with_columns(day=EXITED.dt.month_start())
     dataset = from_dates(pl.concat([YEARLY, last_rows]), snapshot_date="day")

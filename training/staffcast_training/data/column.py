@@ -38,7 +38,7 @@ class Column:
     def of(cls, cells: pl.Series, row_numbers: NDArray[Any]) -> Self:
         cells = cells.fill_null("")
         texts = cells.unique()
-        distinct = pl.DataFrame({"key": _keys(texts), "text": texts}).sort("key", "text")
+        distinct = pl.DataFrame({"key": _keys(texts), "text": texts}).sort("key")
         codes = cells.cast(pl.Enum(distinct["text"])).to_physical().to_numpy()
         return cls(cells.name, distinct["text"], distinct["key"], codes, row_numbers)
 
@@ -48,6 +48,8 @@ class Column:
     def take(self, rows: NDArray[Any]) -> Self:
         codes = self.codes[rows]
         present = np.bincount(codes, minlength=len(self.texts)) > 0
+        if present.all():
+            return replace(self, codes=codes, row_numbers=self.row_numbers[rows])
         return replace(
             self,
             texts=self.texts.filter(present),
@@ -64,7 +66,7 @@ class Column:
     @cached_property
     def values(self) -> pl.Series:
         """The distinct keys, blanks aside, in order."""
-        return self.keys.filter(self.keys != "").unique(maintain_order=True)
+        return self.keys.filter(self.keys != self.keys.shift(fill_value=""))
 
     @property
     def value_codes(self) -> Codes:

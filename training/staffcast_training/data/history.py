@@ -108,7 +108,7 @@ def _merge_jobs(jobs: pl.DataFrame) -> pl.DataFrame:
     job = pl.struct(person, start).rle_id()
     jobs = jobs.with_columns(exited.max().over(job).fill_null(NEVER.item()))
     # Offsetting each person's days past the last person's makes one running maximum serve all.
-    offset = person * (2 * NEVER.astype(np.int64))
+    offset = person * 2 * int(NEVER.astype(np.int64))
     employed_until = (offset + exited.cast(pl.Int64)).cum_max().shift()
     begins = (offset + start.cast(pl.Int64) > employed_until + 1).fill_null(True)
     jobs = jobs.with_columns(spell=begins.cum_sum())
@@ -139,7 +139,7 @@ def _export_day(hired: Days, exited: Days, options: DataOptions, check: DataChec
     # A few exits after the last hire are notice periods. Many mean that hiring had stopped.
     day = exits.max() if np.mean(exits > hires.max()) > 0.1 else min(hires.max(), exits.max())
     check.notes.append(f"The table is taken to be complete up to {day}. --as-of sets another day.")
-    return day
+    return np.datetime64(day)
 
 
 def _refuse_snapshots(columns: Mapping[str, Column], people: Codes, options: DataOptions) -> None:

@@ -65,7 +65,7 @@ def gives_away(candidate: Input, outcome: Mask) -> str | None:
         return None
     blank = np.isnan(candidate.values)
     for state, cells in (("blank", blank), ("filled in", ~blank)):
-        if _marks_one_side(cells, outcome) or _marks_one_side(cells, ~outcome):
+        if blank.any() and (_marks_one_side(cells, outcome) or _marks_one_side(cells, ~outcome)):
             return f"Gives the outcome away: it is {state} for one outcome and hardly the other."
     labels = isinstance(candidate.field, Category)
     auc = _auc_alone(_bins(candidate.values, labels=labels), outcome)

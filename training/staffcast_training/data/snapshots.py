@@ -1,6 +1,7 @@
 """Who was employed when, from a table with a row for each person and date."""
 
 from collections.abc import Mapping
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -43,14 +44,13 @@ def from_snapshots(
         day, first, last = end_of_month(day), end_of_month(first), end_of_month(last)
 
     snapshots = _whole_workforce_days(day, first, last, people)
-    as_of = np.datetime64(options.as_of or np.nanmax(day))
     following = _next_row(day, people)
     spell = _spells(day, people, snapshots)
     last = _greatest(day, spell)
     missed = np.append(snapshots, NEVER)[np.searchsorted(snapshots, last, side="right")]
     exited = _greatest(np.where(written >= _least(day, spell) - _MONTH, written, NO_DATE), spell)
     vanished = np.isnat(exited) & (missed < NEVER)
-    known_until = np.full_like(day, min(as_of, np.nanmax(day)))
+    known_until = np.full_like(day, _complete_until(day, written, options))
     if options.exited:
         known_until = np.where(vanished, np.minimum(last, known_until), known_until)
         _check_vanishing(spell[vanished], spell[~np.isnat(exited)], options.exited, check)
@@ -70,6 +70,14 @@ def from_snapshots(
         snapshots=snapshots,
         order=order,
     )
+
+
+def _complete_until(day: Days, exited: Days, options: DataOptions) -> np.datetime64:
+    """The last snapshot. --as-of reaches past it only as far as exits are on record."""
+    if options.as_of is None:
+        return np.datetime64(np.nanmax(day))
+    recorded = np.nanmax(np.append(day, exited + _MONTH))
+    return np.datetime64(min(recorded, np.datetime64(min(options.as_of, date.today()))))
 
 
 def _stands_for_months(day: Days, exited: Days) -> bool:
