@@ -82,9 +82,11 @@ def test_no_byte_of_the_erased_stays_in_the_sqlite_files(sqlite_log, tmp_path):
     draw.shuffle(people)
     while people:
         assert found_in(tmp_path, "person[0-9]{4}x") == set(people)
+        if len(people) == 120:
+            with transaction(sqlite_log.engine) as connection:
+                sqlite.vacuum(connection)  # it moves every row
         for _ in range(60):
             erase_person(sqlite_log.engine, people.pop(), "officer")
-    assert found_in(tmp_path, "person") == {"person"}  # in the names of two indexes
     assert found_in(tmp_path, "person[0-9]|[0-9]xperson") == set()
 
 

@@ -24,7 +24,9 @@ def by_orderings(model, row, points, weights, pairs):
     inputs = len(row)
     places = np.random.default_rng(1).random((len(points), pairs, inputs)).argsort()
     places = np.concatenate([places, inputs - 1 - places], axis=1)
-    mixed = np.where(places[:, :, None] < np.arange(inputs + 1)[:, None], row, points[:, None, None])
+    mixed = np.where(
+        places[:, :, None] < np.arange(inputs + 1)[:, None], row, points[:, None, None]
+    )
     steps = np.diff(model(mixed.reshape(-1, inputs)).reshape(mixed.shape[:-1]))
     return weights @ np.take_along_axis(steps, places, -1).mean(axis=1)
 

@@ -1,6 +1,7 @@
 import io
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -66,6 +67,26 @@ def test_typed_cells_become_text_that_means_the_same(kind):
     ]
 
 
+def test_an_old_workbook_reads_like_a_new_one():
+    table = read_table(Path(__file__).with_name("old.xls"))
+    assert table.frame.rows() == [
+        ("007", "1.2340", "1.234", "2020-02-03"),
+        ("008", "3", "Zoë", None),
+    ]
+    with pytest.raises(TooLargeError, match="stray cells"):
+        read_table(Path(__file__).with_name("stray-cell.xls").read_bytes())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"a,b\n1," + b"," * 1_000_000, b'{"a": [' + b"[]," * 500_000 + b"1]}"],
+    ids=["long row", "many lists"],
+)
+def test_one_huge_row_is_refused(content):
+    with pytest.raises(TooLargeError):
+        read_table(content)
+
+
 def test_a_workbook_keeps_every_digit():
     frame = read_table(saved(pl.DataFrame({"a": [1 / 3, 2.0], "b": [1, 2]}), "excel")).frame
     assert float(frame["a"][0]) == pytest.approx(1 / 3, abs=1e-15)
@@ -88,7 +109,7 @@ def test_several_tables_need_a_choice():
 
 def test_json_lines_may_differ_in_keys_and_hold_a_broken_line():
     deep = "[" * 100_000 + "]" * 100_000
-    lines = ['{"a": 1}', "", '{"b": [2], "a": "x"}', '{"a": ', f'{{"a": {deep}}}']
+    lines = ['{"a": 1, "b": NaN}', "", '{"b": [2], "a": "x"}', '{"a": ', f'{{"a": {deep}}}']
     table = read_table("\n".join(lines).encode(), keep_faults=True)
     assert table.frame.rows()[:2] == [("1", None), ("x", "(not a single value)")]
     assert list(table.faults) == [4, 5]

@@ -22,8 +22,9 @@ Model = Callable[[Matrix], Probabilities]
 # Every point adds to the cost of every explanation.
 POINTS = 8
 
-_CLUSTER_COUNTS = (8, 16, 32, 48)
-_PROBES = 200
+_CLUSTER_COUNTS = (48, 32, 16, 8, 1)  # the last point is the mean of everyone
+_PROBES = 600
+_BASES = 100  # real rows under each probe
 _SWEEPS = 3
 _FIRMLY = 100.0  # the weight of the equation that makes the weights add up to 1
 
@@ -32,12 +33,12 @@ def make_background(examples: Examples, people: Examples, model: Model, seed: in
     """`people` holds one of the examples' rows for each person."""
     scores = model(people.matrix)
     made = np.concatenate([summary_points(people, scores, n, seed) for n in _CLUSTER_COUNTS])
-    own = [_is_someones(point, examples.matrix) for point in made]
-    points = np.concatenate([made[~np.array(own)], summary_points(people, scores, 1, seed)])
+    own = np.array([_is_someones(point, examples.matrix) for point in made])
+    points = made[-1:] if own.all() else made[~own]
     weights = _choose(_errors(points, examples.matrix, model, seed))
     return Background(
         points=[
-            [None if np.isnan(value) else float(str(value)) for value in point]
+            [None if np.isnan(value) else float(f"{value:.7g}") for value in point]
             for point in points[weights > 0]
         ],
         weights=weights[weights > 0].tolist(),
@@ -64,7 +65,7 @@ def _errors(points: Matrix, matrix: Matrix, model: Model, seed: int) -> Floats:
         mixed = np.where(masks, probes, bases).reshape(-1, matrix.shape[1])
         return model(mixed).reshape(-1, _PROBES)
 
-    usual = scores(random.choice(matrix, (_PROBES, _PROBES))).mean(axis=0)
+    usual = scores(random.choice(matrix, (_BASES, _PROBES))).mean(axis=0)
     baseline = (model(points) - model(matrix).mean()) * np.sqrt(_PROBES)
     return np.column_stack([scores(points[:, None]) - usual, baseline])
 

@@ -18,7 +18,7 @@ from staffcast.tasks import SMALLEST_GROUP, Task
 
 if TYPE_CHECKING:
     from staffcast.inference.predictor import Predictor
-    from staffcast.insight.drift import Drift, Rate
+    from staffcast.insight.drift import Comparison, Drift, Rate
     from staffcast.insight.forecast import Figures, Forecast
     from staffcast.insight.workforce import Rows
 
@@ -98,7 +98,7 @@ def _rows(file: Path, sheet: str | None, as_of: datetime | None) -> "Rows":
 
 def _show_forecast(result: "Forecast") -> None:
     named: list[tuple[str, Figures]] = [("Everyone", result.overall)]
-    named += [(group.group or "(blank)", group) for group in result.groups]
+    named += [(_escaped(group.group or "(blank)"), group) for group in result.groups]
     if result.withheld:
         named.append((f"({result.withheld.groups:,} groups, pooled)", result.withheld))
     interval = f"{result.confidence:.0%} interval"
@@ -125,14 +125,24 @@ def _cells(figures: "Figures") -> list[object]:
 
 def _show_drift(result: "Drift") -> None:
     rows = [
-        [e.field, e.status, e.psi, _rates(e.blank_rate), _rates(e.unseen_rate), e.change]
+        [e.field, e.status, e.psi, _rates(e.blank_rate), _rates(e.unseen_rate), _change(e)]
         for e in result.inputs
     ]
-    rows.append(["(score)", result.score.status, result.score.psi, None, None, result.score.change])
+    score = result.score
+    rows.append(["(score)", score.status, score.psi, None, None, _change(score)])
     show_table(["Input", "Status", "PSI", "Blank (training)", "Unseen (training)", "Change"], rows)
     version = result.model["version"]
     typer.echo(f"\n{result.status.capitalize()}: {result.rows:,} rows against version {version}.")
     _show_warnings(result.warnings)
+
+
+def _change(comparison: "Comparison") -> str:
+    return _escaped(comparison.change or "")
+
+
+def _escaped(cell: str) -> str:
+    """A cell may hold codes that a terminal would obey."""
+    return cell if cell.isprintable() else repr(cell)
 
 
 def _rates(rate: "Rate") -> str:

@@ -79,7 +79,7 @@ def _standalone(field: Field, cells: pl.Series, readings: Matrix, today: date) -
     if settled.any():
         if isinstance(field, Tenure):
             days = (plain.cast(pl.Float64) * DAYS_PER_YEAR).round()
-            plain = pl.select(today - pl.duration(days=days)).to_series()
+            plain = pl.select(today - pl.duration(days=pl.lit(days))).to_series()
         cells = as_text(plain).zip_with(settled, cells)
     return cells.str.head(LONGEST_TEXT)
 

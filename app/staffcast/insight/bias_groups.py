@@ -67,20 +67,16 @@ class Grouping:
         )
 
     def pooled(self, people: NDArray[np.int64], fewest: int, most_groups: int) -> Self:
-        """Merge the smallest groups, until none that is left could point to one person.
+        """Merge the groups of under `fewest` people, and any past the `most_groups` largest.
 
-        `people` tells rows apart by person. A pool that is itself too small takes in the next
-        group too, since its figures could otherwise be had by subtraction.
+        `people` tells rows apart by person. A pool that is itself too small becomes unknown.
         """
         members = pl.DataFrame({"code": self.codes, "person": people}).unique()["code"].to_numpy()
         sizes = np.bincount(members + 1, minlength=len(self) + 1)[1:]
-        order = np.argsort(sizes, kind="stable")
         count = max((sizes < fewest).sum(), len(self) - most_groups)
-        while count and len(np.unique(people[np.isin(self.codes, order[:count])])) < fewest:
-            if (count := count + 1) > len(self):
-                return self.of(self.name, (), np.full_like(self.codes, UNKNOWN))
-        codes = np.where(np.isin(self.codes, order[:count]), len(self), self.codes)
-        return self.of(self.name, (*self.labels, POOLED), codes)
+        small = np.isin(self.codes, np.argsort(sizes, kind="stable")[:count])
+        pool = len(self) if len(np.unique(people[small])) >= fewest else UNKNOWN
+        return self.of(self.name, (*self.labels, POOLED), np.where(small, pool, self.codes))
 
     def __len__(self) -> int:
         return len(self.labels)

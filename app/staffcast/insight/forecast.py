@@ -133,7 +133,8 @@ def _groups(
     column = workforce.column(group_by, *(key for keys in spellings for key in keys))
     if column is None:
         raise InputError("The column to group by is not in the data. Check its spelling.")
-    values = [column[row] for row in rows.tolist()]
+    # True and 1 would be one key of a dict.
+    values = [str(v) if type(v) is bool else v for v in map(column.__getitem__, rows.tolist())]
     keys = {value: "" if is_blank(value) else fold(value) for value in values}
     names = {key: str(value).strip() if key else None for value, key in reversed(keys.items())}
     numbers = {key: number for number, key in enumerate(sorted(names))}

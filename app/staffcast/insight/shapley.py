@@ -25,7 +25,7 @@ from staffcast.schema.encoder import Matrix
 Coalitions = NDArray[np.bool_]  # (coalitions, inputs)
 
 _RHO = 0.8
-_LINEAR = 10.0
+_LINEAR = 1e4  # in effect, no limit on the linear part
 _SEED = 0
 _ROUNDING = 1.5e-6  # probabilities have six places
 

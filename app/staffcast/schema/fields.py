@@ -179,8 +179,8 @@ class Category(_Named):
 
     @cached_property
     def _codes(self) -> dict[Value, int]:
-        exact = list(enumerate(self.categories))
-        return {fold(text): code for code, text in exact} | {text: code for code, text in exact}
+        exact: dict[Value, int] = {text: code for code, text in enumerate(self.categories)}
+        return {**{fold(text): code for text, code in exact.items()}, **exact}
 
     @cached_property
     def _codes_by_number(self) -> dict[float | None, int]:

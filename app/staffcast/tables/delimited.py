@@ -4,80 +4,34 @@ Polars parses the blocks in which every row is regular. The csv module parses th
 forgives stray quotes, and tells how many cells each row really has.
 """
 
-import csv
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterator
 from io import StringIO
 from itertools import chain, islice
 from typing import TextIO
 
 import polars as pl
 
-from staffcast.errors import InputError
 from staffcast.tables.cells import unpadded
-from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row, is_label
+from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row
 from staffcast.tables.limits import Limits
+from staffcast.tables.rows import find_separator, read_lines, split_rows
 from staffcast.tables.table import Table, numbered
 
-_SEPARATORS = "\t;|,"  # the first wins a tie, as cells hold commas far more often than tabs
-_DECLARED = re.compile(r'"?sep=([^\w"\n])"?[\t;|,]*\n', re.IGNORECASE)
 _BLOCK_CHARACTERS = 2**21
-_SAMPLE_CHARACTERS = 2**17
-_BLOCK_CELLS = 2**21
-_WIDEST_FOR_POLARS = 500  # its regular expressions have a size limit
+_BLOCK_CELLS = 2**18
+_WIDEST_FOR_POLARS = 300  # past this, checking a block costs more than the csv module does
 
 
 def read_delimited(text: TextIO, limits: Limits) -> Iterator[Table]:
-    sample = text.read(_SAMPLE_CHARACTERS)
-    text.seek(0)
-    if declared := _DECLARED.match(sample):
-        text.readline()
-    separator = declared[1] if declared else max(_SEPARATORS, key=lambda s: _fit(sample, s))
-    opening = list(islice(_rows(iter(text.readline, ""), separator, 1), OPENING_ROWS))
-    limits.check_shape(0, max(map(len, opening), default=0))
+    separator = find_separator(text)
+    opening = []
+    for row in islice(split_rows(read_lines(text), separator, 1), OPENING_ROWS):
+        limits.check_shape(0, len(row))
+        opening.append(row)
     at = find_header_row(opening)
     parser = _Parser(separator, opening[at], opening[at + 1 :], at + 2, limits)
     return body(parser.pieces(text), opening[at])
-
-
-def _fit(sample: str, separator: str) -> int:
-    """How well a separator explains a text: clean headers, over many rows of one width."""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):
-        rows.extend(islice(csv.reader(StringIO(sample), delimiter=separator), OPENING_ROWS))
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths or not any(cell.strip() for row in rows for cell in row):
-        return int(separator == ",")
-    header = rows[find_header_row(rows)]
-    clean = [cell for cell in header if is_label(cell) and not set(cell) & set(_SEPARATORS)]
-    return (1 + len(clean)) * max(widths.values())
-
-
-def _rows(lines: Iterable[str], separator: str, first: int) -> Iterator[list[str]]:
-    """Each row's cells. A stray quote is forgiven unless it could swallow the rows after it."""
-    taken: list[str] = []
-
-    def watched() -> Iterator[str]:
-        for line in lines:
-            taken.append(line)
-            yield line
-        taken.append("")
-
-    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    number = first
-    try:
-        for row in reader(watched()):
-            if len(taken) > 1:
-                next(reader(taken, strict=True))
-            taken.clear()
-            yield row
-            number += 1
-    except csv.Error:
-        cause = "a quote that never closes, or a cell that is too long"
-        raise InputError(f"Row {number} has {cause}.") from None
 
 
 class _Parser:
@@ -90,32 +44,41 @@ class _Parser:
         self._schema = dict.fromkeys(column_names(header), pl.String)
         self._widths = _usual_widths(header, rows)
         mark = f"\\x{{{ord(separator):x}}}"
-        cell = rf'(?:"(?:[^"]|"")*"|[^"\n{mark}]*)'
-        self._regular = rf"\A(?:{cell}(?:{mark}{cell}){{{len(header) - 1}}}\n)+\z"
+        self._any_cell = rf'"(?:[^"]|"")*"|[^"\n{mark}]*'
+        self._tidy_cell = (
+            rf'"[^"\s](?:[^"]*[^"\s])?"|(?:[^"\s{mark}](?:[^"\n{mark}]*[^"\s{mark}])?)?'
+        )
+        self._mark = mark
 
     def pieces(self, text: TextIO) -> Iterator[Table]:
         yield self._from_rows(self._opening)
-        while block := text.read(_BLOCK_CHARACTERS) + text.readline():
+        while block := text.read(_BLOCK_CHARACTERS) + next(read_lines(text), ""):
             block = block if block.endswith("\n") else block + "\n"
-            if self._is_regular(block):
-                cells = block.encode()
-                schema, mark = self._schema, self._separator
-                yield self._piece(
-                    pl.read_csv(cells, has_header=False, separator=mark, schema=schema)
-                )
+            if self._is_regular(block, self._tidy_cell):
+                yield self._piece(self._parse(block))
+            elif self._is_regular(block, self._any_cell):
+                yield self._piece(self._parse(block).select(unpadded(pl.all())))
             else:
                 rows = self._irregular_rows(block, text)
                 while some := list(islice(rows, _BLOCK_CELLS // len(self._schema))):
                     yield self._from_rows(some)
 
-    def _is_regular(self, block: str) -> bool:
-        suits_polars = 1 < len(self._schema) <= _WIDEST_FOR_POLARS and self._separator.isascii()
-        return suits_polars and pl.Series([block]).str.contains(self._regular).item()
+    def _is_regular(self, block: str, cell: str) -> bool:
+        """Whether every row has as many such cells as the header."""
+        width = len(self._schema)
+        if not (1 < width <= _WIDEST_FOR_POLARS and self._separator.isascii()):
+            return False
+        rows = rf"\A(?:(?:{cell})(?:{self._mark}(?:{cell})){{{width - 1}}}\n)+\z"
+        return bool(pl.Series([block]).str.contains(rows).item())
+
+    def _parse(self, block: str) -> pl.DataFrame:
+        cells = block.encode()
+        return pl.read_csv(cells, has_header=False, separator=self._separator, schema=self._schema)
 
     def _irregular_rows(self, block: str, text: TextIO) -> Iterator[list[str]]:
         """The block's rows. The last may run on into the text that follows."""
         lines = StringIO(block)
-        for row in _rows(chain(lines, iter(text.readline, "")), self._separator, self._next):
+        for row in split_rows(chain(lines, read_lines(text)), self._separator, self._next):
             yield row
             if lines.tell() == len(block):
                 return
@@ -126,16 +89,17 @@ class _Parser:
         for at, row in enumerate(rows):
             if len(row) == width:
                 continue
-            if len(row) not in self._widths or "".join(row[width:]).strip():
+            if (row and len(row) not in self._widths) or "".join(row[width:]).strip():
                 faults[self._next + at] = (
                     f"has {len(row)} cells where the header has {width}; "
                     "look for a missing cell, or a separator outside quotes"
                 )
             rows[at] = row[:width] + [""] * (width - len(row))
-        return self._piece(pl.DataFrame(rows, self._schema, orient="row"), faults)
+        frame = pl.DataFrame(rows, self._schema, orient="row")
+        return self._piece(frame.select(unpadded(pl.all())), faults)
 
     def _piece(self, frame: pl.DataFrame, faults: dict[int, str] | None = None) -> Table:
-        piece = numbered(frame.select(unpadded(pl.all())), self._next, faults)
+        piece = numbered(frame, self._next, faults)
         self._next += frame.height
         self._limits.check_span(self._next, frame.width)
         return piece

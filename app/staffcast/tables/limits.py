@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from staffcast.errors import TooLargeError
 
 MEGABYTE = 2**20
-SHEET_ROWS = 2**20
+SHEET_ROWS, SHEET_COLUMNS = 2**20, 2**14  # as many as a spreadsheet holds
 
 
 @dataclass(frozen=True)
 class Limits:
     rows: float = math.inf
-    columns: float = 16_384  # as many as a spreadsheet holds
+    columns: float = SHEET_COLUMNS
     cells: float = math.inf
     unpacked_bytes: float = math.inf
 
@@ -24,9 +24,10 @@ class Limits:
 
     def check_span(self, rows: int, columns: int) -> None:
         """Bound the area that cells are spread over, empty rows included."""
-        if rows * columns > 2 * self.cells or rows > max(SHEET_ROWS, 2 * self.rows):
+        too_long = rows > max(2 * SHEET_ROWS, self.rows)
+        if too_long or columns > 2 * SHEET_COLUMNS or rows * columns > 2 * self.cells:
             raise TooLargeError(
-                f"The table spans {rows:,} rows and {columns:,} columns, which is too much. "
+                "The table spreads over too many rows and columns. "
                 "Split it, or delete any stray cells far from the rest."
             )
 

@@ -24,11 +24,11 @@ def read_parquet(file: BinaryIO, limits: Limits) -> Iterator[Table]:
     names = column_names(scan.collect_schema().names())
     rows = scan.select(pl.len()).collect().item()
     limits.check_shape(rows, len(names))
+    unpacked = 0
     for start in range(0, rows or 1, _PIECE_ROWS):
         frame = scan.slice(start, _PIECE_ROWS).collect()
         # One long text, stored once, can stand in every row.
-        texts = frame.select(cs.string() | cs.categorical() | cs.enum())
-        limits.check_unpacked(
-            sum(c.cast(pl.String).str.len_bytes().cast(pl.Int64).sum() for c in texts)
-        )
+        texts = frame.select(cs.string() | cs.categorical() | cs.enum()).cast(pl.String)
+        unpacked += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in texts)
+        limits.check_unpacked(unpacked)
         yield numbered(pl.DataFrame(dict(zip(names, map(as_text, frame), strict=True))), start + 1)

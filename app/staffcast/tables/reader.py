@@ -81,7 +81,7 @@ def _pieces(file: BinaryIO, sheet: str | None, limits: Limits) -> Iterator[Table
         with open_text(file) as text:
             start = text.read(1000).lstrip()
             text.seek(0)
-            if "\0" in start[:100] or start.startswith(("<", "%PDF")):
+            if "\0" in start.partition("\n")[0] or start.startswith(("<", "%PDF")):
                 raise InputError(NOT_TEXT)
             is_json = start.lstrip("[ \t\n").startswith("{")
             yield from read_json(text, limits) if is_json else read_delimited(text, limits)

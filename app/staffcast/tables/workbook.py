@@ -8,7 +8,7 @@ import polars as pl
 from staffcast.errors import InputError
 from staffcast.tables.cells import THREE_DECIMALS, as_text, unambiguous, unpadded
 from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row
-from staffcast.tables.table import Table, numbered
+from staffcast.tables.table import DAMAGED, Table, numbered
 
 _NINE_DECIMALS = r"^-?\d+\.\d{9}$"
 _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
@@ -16,6 +16,8 @@ _MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 
 def read_workbook(content: bytes, sheet: str | None) -> Iterator[Table]:
     book = fastexcel.read_excel(content)
+    if not book.sheet_names:
+        raise InputError(DAMAGED)
     chosen = _named_sheet(book, sheet) if sheet else _only_table(book)
     grid = _cells(book, chosen)
     at = find_header_row(grid.head(OPENING_ROWS).rows())
@@ -40,13 +42,14 @@ def _named_sheet(book: fastexcel.ExcelReader, wanted: str) -> fastexcel.ExcelShe
 def _only_table(book: fastexcel.ExcelReader) -> fastexcel.ExcelSheet:
     """The one visible sheet that could be the table. A cover or a column of notes could not."""
     sheets = (_load(book, name) for name in book.sheet_names)
-    tables = [s.name for s in sheets if s.visible == "visible" and min(s.height, s.width) > 1]
-    if len(tables) > 1:
+    tables = (s for s in sheets if s.visible == "visible" and min(s.height, s.width) > 1)
+    first, second = next(tables, None), next(tables, None)
+    if second:
         raise InputError(
-            f"The workbook has several tables: {', '.join(tables)}. "
+            f"The workbook has several tables. Its sheets are: {', '.join(book.sheet_names)}. "
             "Choose one with --sheet (in a request, ?sheet=)."
         )
-    return _load(book, (tables or book.sheet_names)[0])
+    return first or _load(book, book.sheet_names[0])
 
 
 def _cells(book: fastexcel.ExcelReader, sheet: fastexcel.ExcelSheet) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from staffcast.tables.limits import MEGABYTE, Limits
 from staffcast.tables.table import DAMAGED
 
 _MOST_CELLS = 100_000_000  # for any workbook, as it is read whole
-_STRETCH = 4 * MEGABYTE
+_STRETCH = MEGABYTE
 _UNZIP_ERRORS = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 # Cells that only carry formatting close themselves, and take no room.
@@ -45,10 +45,13 @@ def check_xlsx(content: bytes, limits: Limits) -> None:
     limits = replace(limits, cells=min(limits.cells, _MOST_CELLS))
     try:
         with ZipFile(BytesIO(content)) as archive:
+            if "xl/workbook.xml" not in map(str.lower, archive.namelist()):
+                raise InputError("The file is an archive, but no workbook. Save it as xlsx or CSV.")
             parts = archive.infolist()
             limits.check_unpacked(sum(part.file_size for part in parts))
             for part in parts:
-                limits.check_span(*_span(_stretches(archive, part)))
+                for rows, columns in _spans(_stretches(archive, part)):
+                    limits.check_span(rows, columns)
             if limits.unpacked_bytes < float("inf"):
                 limits.check_unpacked(_shared_text_bytes(archive))
     except _UNZIP_ERRORS:
@@ -56,18 +59,18 @@ def check_xlsx(content: bytes, limits: Limits) -> None:
 
 
 def _stretches(archive: ZipFile, part: ZipInfo) -> Iterator[pl.Series]:
-    """A part's XML, cut between rows."""
+    """A part's XML, cut between tags."""
     with archive.open(part) as file:
         rest = b""
         while more := file.read(_STRETCH):
-            whole, end, rest = (rest + more).rpartition(b"row>")
-            yield pl.Series([(whole + end).decode(errors="replace")])
-        yield pl.Series([rest.decode(errors="replace")])
+            whole, start, end = (rest + more).rpartition(b"<")
+            rest = start + end
+            yield pl.Series([whole.decode(errors="replace")])
 
 
-def _span(stretches: Iterator[pl.Series]) -> tuple[int, int]:
-    """The last row and the last column that hold anything."""
-    rows = columns = counted_rows = 0
+def _spans(stretches: Iterator[pl.Series]) -> Iterator[tuple[int, int]]:
+    """The last row and the last column that hold anything, as far as has been read."""
+    rows = columns = row_count = longest_row = open_row = 0
     for xml in stretches:
         cells = _all(xml, _FILLED_CELL)
         letters = cells.str.extract(_LETTERS)
@@ -75,11 +78,13 @@ def _span(stretches: Iterator[pl.Series]) -> tuple[int, int]:
         columns = max([columns, *map(_column_number, letters.drop_nulls().unique())])
         if letters.has_nulls():  # a cell with no address follows the one before it
             starts = _all(xml, _ROW)
-            counted_rows += len(starts)
-            rows = max(rows, counted_rows, _largest(starts.str.extract(_DIGITS)))
+            row_count += len(starts)
+            rows = max(rows, row_count, _largest(starts.str.extract(_DIGITS)))
             each_row = xml.str.split("row>").explode(empty_as_null=False)
-            columns = max(columns, _largest(each_row.str.count_matches(_ANY_CELL)))
-    return rows, columns
+            lengths = each_row.str.count_matches(_ANY_CELL).to_list()
+            lengths[0] += open_row
+            longest_row, open_row = max(longest_row, *lengths), lengths[-1]
+        yield rows, columns + longest_row
 
 
 def _shared_text_bytes(archive: ZipFile) -> int:

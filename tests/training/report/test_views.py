@@ -18,10 +18,7 @@ def test_one_persons_many_rows_are_not_shown_as_a_group():
     codes = np.repeat([0, 1, 2], [12, 20, 40])
     people = np.where(codes == 0, -1, np.arange(72))
     shown = views.outcome_by_input(examples(codes, codes == 0, people), 0)
-    assert [each[:3] for each in shown] == [
-        ("Sales", 40, 0),
-        ("Small groups together", 32, 12 / 32),
-    ]
+    assert [each[:2] for each in shown] == [("IT", 20), ("Sales", 40)]
 
 
 def test_calibration_bins_hold_everyone_and_none_is_thin():

@@ -12,32 +12,33 @@ from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 
 from staffcast.schema.encoder import Matrix
 from staffcast_training.examples import Examples
-from staffcast_training.gokf.grasshopper import Floats
-from staffcast_training.gokf.table import categories
+from staffcast_training.gokf.table import categories, numbers
+from staffcast_training.teacher import Floats
 
-STUMPS = 150
-TREES = 80
-LEAVES = 32
-RATE = 0.25
-GRID = 128  # distinct values per feature
+SINGLE_FEATURE_TREES = 100
+# These two bound the cost of serving, whatever the table.
+DEEP_TREES = 110
+MOST_LEAVES = 96
+PROFILES_PER_LEAF = 600
+GRID = 255  # distinct values per feature
 
 
-def fit_paper_trees(examples: Examples, seed: int) -> Any:
-    """scikit-learn's default gradient boosting, with categories as their codes, as published."""
+def fit_published(examples: Examples, seed: int) -> Any:
+    """scikit-learn's default gradient boosting, with each category as its code."""
     trees = GradientBoostingClassifier(random_state=seed)
-    pipeline = _pipeline(len(examples.fields), [], trees)
+    pipeline = _pipeline(list(range(len(examples.fields))), [], trees)
     return pipeline.fit(examples.matrix, examples.outcome)
 
 
 def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> Any:
     """Boosted trees that give the (rows, fields) profiles these log-odds.
 
-    Trees on one feature each come first, and cost next to nothing once they are merged. Deeper
+    Trees on one feature each come first, and cost next to nothing once they are merged. Deep
     trees then learn what is left.
     """
     trees = HistGradientBoostingClassifier(
         interaction_cst="no_interactions",
-        max_iter=STUMPS,
+        max_iter=SINGLE_FEATURE_TREES,
         max_leaf_nodes=4,
         learning_rate=0.5,
         l2_regularization=1,
@@ -45,25 +46,27 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
         warm_start=True,
         random_state=seed,
     )
-    pipeline = _pipeline(len(examples.fields), categories(examples.fields), trees)
+    pipeline = _pipeline(numbers(examples.fields), categories(examples.fields), trees)
     features = _on_grid(pipeline[:-1].fit(profiles, scores).transform(profiles))
     # A classifier learns a probability p from the row as a 1 of weight p and a 0 of weight 1 - p.
     twice, labels = np.tile(features, (2, 1)), np.repeat([1, 0], len(scores))
     weights = expit(np.concatenate([scores, -scores]))
     trees.fit(twice, labels, weights)
     trees.set_params(
-        interaction_cst=None, max_iter=STUMPS + TREES, max_leaf_nodes=LEAVES, learning_rate=RATE
+        interaction_cst=None,
+        max_iter=SINGLE_FEATURE_TREES + DEEP_TREES,
+        max_leaf_nodes=int(np.clip(len(profiles) // PROFILES_PER_LEAF, 4, MOST_LEAVES)),
+        learning_rate=0.25,
     )
     trees.fit(twice, labels, weights)
     return pipeline
 
 
-def _pipeline(width: int, coded: list[int], trees: Any) -> Any:
-    """Blanks become the median and a flag. Each `coded` category becomes its mean target."""
-    numbers = [column for column in range(width) if column not in coded]
+def _pipeline(plain: list[int], coded: list[int], trees: Any) -> Any:
+    """A blank number becomes the median and a flag. A `coded` value becomes its mean target."""
     features = [
-        ("numbers", SimpleImputer(strategy="median", keep_empty_features=True), numbers),
-        ("blanks", MissingIndicator(error_on_new=False), numbers),
+        ("numbers", SimpleImputer(strategy="median", keep_empty_features=True), plain),
+        ("blanks", MissingIndicator(error_on_new=False), plain),
         ("codes", TargetEncoder(target_type="continuous", smooth=0.0), coded),
     ]
     as_served = FunctionTransformer(np.asarray, kw_args={"dtype": np.float32})
@@ -72,11 +75,10 @@ def _pipeline(width: int, coded: list[int], trees: Any) -> Any:
     )
 
 
-def _on_grid(features: Floats) -> Floats:
+def _on_grid(features: Matrix) -> Matrix:
     """Round to the nearest quantile: scikit-learn is very slow to bin many weighted values."""
     for values in features.T:
-        grid = np.unique(values)
-        if len(grid) > GRID:
+        if len(np.unique(values)) > GRID:
             grid = np.unique(np.quantile(values, np.linspace(0, 1, GRID), method="nearest"))
             values[:] = grid[np.searchsorted((grid[:-1] + grid[1:]) / 2, values)]
     return features

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from staffcast.schema.encoder import Matrix
+from staffcast.schema.fields import Category, Flag
 from staffcast_training.examples import Examples
 from staffcast_training.gokf.kuwahara import kuwahara
-from staffcast_training.gokf.table import dense, quantities
+from staffcast_training.gokf.table import dense
 
 
 class Clusters(NamedTuple):
@@ -19,13 +20,13 @@ class Clusters(NamedTuple):
 
 
 def cluster(examples: Examples) -> Clusters:
-    points = dense(examples).fit_transform(examples.matrix)
+    points = dense(examples.fields).fit_transform(examples.matrix)
     return Clusters(linkage(points, method="average"), points, examples.outcome)
 
 
 def filtered(examples: Examples) -> Examples:
     """The rows in the dendrogram's order, with each numeric column smoothed along it."""
     ordered = examples.take(leaves_list(cluster(examples).linkage))
-    numeric = quantities(examples.fields)
+    numeric = [not isinstance(field, Category | Flag) for field in examples.fields]
     ordered.matrix[:, numeric] = kuwahara(ordered.matrix[:, numeric])
     return ordered

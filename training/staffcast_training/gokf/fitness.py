@@ -51,14 +51,8 @@ class Fitness:
             self._costs[key] = float(cost) if mask.any() else np.inf
         return self._costs[key]
 
-    def ranked(self) -> list[Mask]:
-        """Every mask tried so far, cheapest first."""
-        return [
-            np.frombuffer(key, bool) for key in sorted(self._costs, key=self._costs.__getitem__)
-        ]
-
     def relevance(self) -> Floats:
-        """(columns,): the most that each could gain, summed over the trees' levels and folds."""
+        """(columns,): the most that each would gain at any level of the trees on all columns."""
         relevance = np.zeros(self._width)
         for fold in self._folds:
             best = np.zeros(self._width)

@@ -47,8 +47,10 @@ def mask_of(position: Floats) -> Mask:
     return position > 0.5
 
 
-def minimise(cost: Callable[[Mask], float], swarm: Floats, rng: np.random.Generator) -> list[Round]:
-    """Fly an (agents, columns) swarm, and say how it did after seeding and after each round."""
+def minimise(
+    cost: Callable[[Mask], float], swarm: Floats, rng: np.random.Generator
+) -> tuple[Mask, list[Round]]:
+    """The best mask that an (agents, columns) swarm finds, and its progress from seeding on."""
     target, lowest = swarm[0], np.inf
     progress = []
     for step in range(ROUNDS + 1):
@@ -58,7 +60,7 @@ def minimise(cost: Callable[[Mask], float], swarm: Floats, rng: np.random.Genera
         if min(costs) < lowest:
             target, lowest = swarm[np.argmin(costs)], min(costs)
         progress.append(Round(lowest, int(mask_of(target).sum())))
-    return progress
+    return mask_of(target), progress
 
 
 def _reflect_some(swarm: Floats, rng: np.random.Generator) -> Floats:

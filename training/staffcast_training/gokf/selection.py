@@ -1,23 +1,25 @@
 """The GOKF search, and the check that its answer costs no accuracy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from staffcast_training.examples import Examples, Rows
+from staffcast_training.examples import Examples
 from staffcast_training.gokf.clusters import Clusters, cluster, filtered
 from staffcast_training.gokf.fitness import Fitness, log_losses, prior
 from staffcast_training.gokf.grasshopper import AGENTS, Floats, Mask, Round, minimise
-from staffcast_training.gokf.table import column_order
+from staffcast_training.gokf.table import dense_width, sample_rows
 
 SEARCH_ROWS = 3000
-CHECK_ROWS = 15_000
-# A loss counts as no worse within this share of itself, or of its lead over no model.
+CHECK_ROWS = 60_000
+CHECK_CELLS = 3_000_000
+# A loss is no worse if it rises by less than this share of itself, and of its lead over no model.
 TOLERANCE = 0.015
 
-# Out-of-fold log-odds for each row, from a model like the final one.
-Rescore = Callable[[Examples], Floats]
+# Given examples and a seed, each row's out-of-fold log-odds from a model like the final one.
+Rescore = Callable[[Examples, int], Floats]
 
 
 @dataclass(frozen=True)
@@ -26,30 +28,34 @@ class Search:
     found: list[int]  # the swarm's best columns
     kept: list[int]  # the columns that passed the check
     clusters: Clusters
-    searched: Rows  # the rows whose outcomes the swarm saw
+    groups: NDArray[np.int64]  # those whose outcomes the swarm saw
 
 
 def select(examples: Examples, seed: int, rescore: Rescore) -> Search:
-    """Search on some of the rows, which must be shuffled, and check the answer on the others."""
-    order = np.array(column_order(examples))
-    examples = examples.take(np.arange(len(examples))[:CHECK_ROWS]).select(order.tolist())
-    half, _ = next(examples.folds(2, seed))
-    searched = half[:SEARCH_ROWS]
-    unseen = np.flatnonzero(~np.isin(examples.groups, examples.groups[searched]))
-
-    fitness = Fitness(examples.take(searched), seed, filtered)
-    rng = np.random.default_rng(seed)
+    """Search on some of the rows, and check the answer on the others."""
+    most = min(CHECK_ROWS, CHECK_CELLS // dense_width(examples.fields))
+    examples = examples.take(sample_rows(examples, most, seed))
+    searched = search_sample(examples, seed)
+    fitness = Fitness(searched, seed, filtered)
     relevance = fitness.relevance()
-    progress = minimise(fitness, seed_swarm(relevance, rng), rng)
-    found = fitness.ranked()[0]
-    kept = _first_harmless(_widening(found, relevance), examples, unseen, rescore)
+    rng = np.random.default_rng(seed)
+    found, progress = minimise(fitness, seed_swarm(relevance, rng), rng)
+
+    unseen = ~np.isin(examples.groups, searched.groups)
+    kept = _first_harmless(_widening(found, relevance), examples, unseen, rescore, seed)
     return Search(
         progress=tuple(progress),
-        found=sorted(order[found].tolist()),
-        kept=sorted(order[kept].tolist()),
-        clusters=cluster(examples.take(searched)),
-        searched=searched,
+        found=columns_of(found),
+        kept=columns_of(kept),
+        clusters=cluster(searched),
+        groups=np.unique(searched.groups),
     )
+
+
+def search_sample(examples: Examples, seed: int) -> Examples:
+    """No more than half of the groups, since a search flatters whatever it finds."""
+    half = examples.take(next(examples.folds(2, seed))[0])
+    return half.take(sample_rows(half, SEARCH_ROWS, seed))
 
 
 def seed_swarm(relevance: Floats, rng: np.random.Generator) -> Floats:
@@ -57,7 +63,11 @@ def seed_swarm(relevance: Floats, rng: np.random.Generator) -> Floats:
     rank = np.argsort(np.argsort(-relevance, kind="stable"))
     sizes = np.geomspace(1, len(relevance), AGENTS).round()
     holds = rank < sizes[:, None]
-    return (holds + rng.uniform(0.02, 0.98, holds.shape)) / 2
+    return np.where(holds, 0.5, 0) + rng.uniform(0.01, 0.49, holds.shape)
+
+
+def columns_of(mask: Mask) -> list[int]:
+    return [int(column) for column in np.flatnonzero(mask)]
 
 
 def _widening(mask: Mask, relevance: Floats) -> Iterator[Mask]:
@@ -70,24 +80,21 @@ def _widening(mask: Mask, relevance: Floats) -> Iterator[Mask]:
 
 
 def _first_harmless(
-    masks: Iterator[Mask], examples: Examples, unseen: Rows, rescore: Rescore
+    masks: Iterable[Mask], examples: Examples, unseen: Mask, rescore: Rescore, seed: int
 ) -> Mask:
-    """The first mask to match all columns, and beat none, on rows that the search never saw."""
+    """The first mask that, on the unseen rows, is no worse than all columns and beats none."""
 
     def losses(mask: Mask) -> Floats:
-        scores = rescore(examples.select(np.flatnonzero(mask).tolist()))
+        scores = rescore(examples.select(columns_of(mask)), seed)
         return log_losses(examples.outcome, scores)[unseen]
 
     everything = np.ones(len(examples.fields), bool)
     full = losses(everything)
-    empty = log_losses(examples.outcome, np.full(len(examples), prior(examples.outcome)))[unseen]
-    allowance = TOLERANCE * min(full.mean(), (empty - full).mean())
+    none = log_losses(examples.outcome, np.full(len(examples), prior(examples.outcome)))[unseen]
+    allowance = TOLERANCE * min(full.mean(), (none - full).mean())
     for mask in masks:
         subset = losses(mask)
-        if (
-            _at_most(subset - full, errors=1) <= allowance
-            and _at_most(subset - empty, errors=3) < 0
-        ):
+        if _at_most(subset - full, errors=1) <= allowance and _at_most(subset - none, errors=3) < 0:
             return mask
     return everything
 

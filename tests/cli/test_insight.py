@@ -1,0 +1,53 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from staffcast.cli import app
+from tests.support.server import staffcast
+from tests.support.staff import as_csv, staff
+
+
+@pytest.fixture
+def run(store, tmp_path):
+    def run(command, records, *options):
+        file = tmp_path / "staff.csv"
+        file.write_bytes(as_csv(records))
+        arguments = [*command.split(), str(file), *options, "--models", str(store.root)]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False, color=True)
+
+    return run
+
+
+def test_forecast_prints_a_table_in_which_cells_stay_text(run):
+    records = staff(40, rated=True, team="[red]\x1b[2J") + staff(9, rated=True, team="blue")
+    records += staff(2, rated=True, team="tiny") + staff(1, rated=True, team="", salary="lots")
+    output = run("forecast", records, "--group-by", "Team").stdout
+    answer = json.loads(run("forecast", records, "--json").stdout)
+    everyone = output.splitlines()[1].split()
+    assert everyone[:3] == ["Everyone", "51", f"{answer['overall']['expected_leavers']:.1f}"]
+    for part in (r"[red]\x1b[2J", "(2 groups, pooled)", "High performers", "12 months", "salary"):
+        assert part in output
+    assert "\x1b" not in output
+    assert "tiny" not in output
+
+
+def test_tenure_is_counted_on_the_day_asked_for(run):
+    dated = run("forecast", staff(9, hire_date="2016-01-01"), "--as-of", "2020-01-01", "--json")
+    assert dated.stdout == run("forecast", staff(9, hire_date=4), "--json").stdout
+
+
+def test_drift_of_a_file_can_fail_a_scheduled_job(run):
+    steady = run("drift attrition", staff(300), "--fail")
+    assert (steady.exit_code, "Steady: 300 rows" in steady.stdout) == (0, True)
+    shifted = staff(300, department="Legal")
+    assert run("drift attrition", shifted, "--fail").exit_code == 3
+    assert json.loads(run("drift attrition", shifted, "--json").stdout)["drifted"] == ["department"]
+
+
+def test_drift_without_a_file_reads_the_log(server):
+    server.client.post("/predict/attrition/batch", json={"records": staff(40)})
+    arguments = "drift", "attrition", "--json", "--models", server.models
+    done = staffcast(*arguments, STAFFCAST_DATABASE_URL=server.database_url)
+    assert json.loads(done.stdout) == server.client.get("/models/attrition/drift").json()
+    assert json.loads(done.stdout)["rows"] >= 40
