@@ -87,11 +87,13 @@ def fit_teacher(
     return Teacher(models, weights[weights > 0], intercept, out_of_fold)
 
 
-def invent_profiles(matrix: Matrix, count: int, seed: int) -> Profiles:
+def invent_profiles(
+    matrix: Matrix, count: int, seed: int, shares: Sequence[float] = _SWAPPED_SHARES
+) -> Profiles:
     """Rows to ask a teacher about: copies of real ones, with some values from another row."""
     random = np.random.default_rng(seed)
     sources, donors = random.integers(len(matrix), size=(2, count))
-    share = random.choice(_SWAPPED_SHARES, (count, 1))
+    share = random.choice(shares, (count, 1))
     swapped = random.random((count, matrix.shape[1]), np.float32) < share
     return Profiles(np.where(swapped, matrix[donors], matrix[sources]), sources)
 
