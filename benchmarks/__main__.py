@@ -1,4 +1,4 @@
-"""Speed and memory, side by side in one run: `python -m benchmarks`. Needs wrk, GNU time, 2 CPUs."""
+"""Speed and memory, side by side in one run. Needs wrk, GNU time and two CPUs."""
 
 import argparse
 from pathlib import Path

@@ -83,7 +83,7 @@ def test_a_wrong_key_is_refused_and_a_right_one_can_be_forgotten(page, server):
 
 def test_one_employee_by_keyboard_alone(page, server):
     sign_in(page, server)
-    salary, result = page.get_by_label("Salary"), page.locator("#explanation")
+    salary, result = page.get_by_label("Salary", exact=True), page.locator("#explanation")
     retype(page, "Salary", "lots\n")
     expect(salary).to_have_accessible_description(re.compile("Expected a number"))
     expect(salary).to_be_focused()

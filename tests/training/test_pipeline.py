@@ -72,7 +72,7 @@ def train_small(tmp_path):
 
 
 def test_the_terminal_goes_from_the_check_to_the_live_version(attrition):
-    steps = ["Column", "Choosing columns", " skill. ", "ROC AUC", "report.html", "model is live"]
+    steps = ["Column", "Choosing the columns", " skill. ", "ROC AUC", "report.html", "model is live"]
     places = [attrition.output.index(step) for step in steps]
     assert places == sorted(places)
 
@@ -151,7 +151,7 @@ def test_a_terminated_training_leaves_nothing_behind(tmp_path):
     command = [*server.STAFFCAST, "train", "attrition", "staff.csv", "--target", "left"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, cwd=tmp_path, env=server.environment(), **pipes) as training:
-        next(line for line in training.stdout if "Choosing columns" in line)
+        next(line for line in training.stdout if "Choosing the columns" in line)
         training.terminate()
         assert "Traceback" not in training.stdout.read()
     assert training.returncode != 0

@@ -40,7 +40,7 @@ def _ranks(column: Floats, scores: Floats, *, named: bool) -> Floats:
     keys = np.nan_to_num(column, nan=-np.inf)
     if named:
         codes = _numbered(keys)
-        keys = _means(scores, codes).argsort().argsort()[codes]
+        keys = _means(scores, codes).argsort().argsort()[codes].astype(np.float64)
     return np.asarray(rankdata(keys) / len(keys))
 
 

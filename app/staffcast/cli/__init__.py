@@ -1,10 +1,22 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
 import sys
+import traceback
 
 import typer
 
-from staffcast.cli import audit, check, decisions, insight, keys, models, score, serve, train
+from staffcast.cli import (
+    audit,
+    check,
+    decisions,
+    insight,
+    keys,
+    models,
+    sample,
+    score,
+    serve,
+    train,
+)
 from staffcast.errors import StaffcastError
 
 app = typer.Typer(
@@ -14,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, employee data among them
 )
-for module in (serve, check, train, score, insight, audit, models, keys, decisions):
+for module in (serve, sample, check, train, score, insight, audit, models, keys, decisions):
     app.add_typer(module.commands)
 
 
@@ -26,3 +38,10 @@ def main() -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(f"staffcast: {where}{error.strerror or error}")
+    except Exception as error:
+        # Its text may quote a cell. Its type and place are enough to find it.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        sys.exit(
+            f"staffcast: unexpected {type(error).__name__} at {place.filename}:{place.lineno}. "
+            "This is a fault in Staffcast. Please report it, with the command that you ran."
+        )

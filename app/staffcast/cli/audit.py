@@ -1,21 +1,23 @@
 """`staffcast audit`"""
 
-import json
 from dataclasses import asdict
-from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from staffcast import load
 from staffcast.cli.options import (
     MODELS,
+    AsOfOption,
     FileArgument,
     JsonOption,
     ModelsOption,
     SheetOption,
     TaskArgument,
     VersionOption,
+    day_or_today,
 )
+from staffcast.cli.output import printable, show_json
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -47,34 +49,27 @@ def audit(
             help="The scores that help a person. [default: high performance, low attrition]"
         ),
     ] = None,
-    as_of: Annotated[
-        datetime | None,
-        typer.Option(
-            formats=["%Y-%m-%d"], metavar="DATE", help="Count age and tenure on this day."
-        ),
-    ] = None,
+    as_of: AsOfOption = None,
     sheet: SheetOption = None,
     version: VersionOption = None,
     models: ModelsOption = MODELS,
     as_json: JsonOption = False,
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
-    from staffcast.bundle.store import ModelStore
-    from staffcast.inference.predictor import Predictor
     from staffcast.insight.bias_audit import audit_table
     from staffcast.tables.reader import read_table
 
     result = audit_table(
-        Predictor(ModelStore(models).open(task, version)),
+        load(task, models, version=version),
         read_table(file, sheet=sheet).frame,
         group,
-        as_of.date() if as_of else date.today(),
+        day_or_today(as_of),
         target=target,
         positive=positive or (),
         favourable=favourable,
     )
     if as_json:
-        typer.echo(json.dumps(asdict(result), indent=2))
+        show_json(asdict(result))
     else:
         _show(result)
 
@@ -90,13 +85,13 @@ def _show(result: "Audit") -> None:
         console.print(f"Left out as unreadable: {result.unreadable_rows:,}. `score` says why.")
     console.print(result.rules)
     for table in result.tables:
-        console.print(f"\n{_printable(table.by)} ({table.unknown:,} unknown)", style="bold")
+        console.print(f"\n{printable(table.by)} ({table.unknown:,} unknown)", style="bold")
         console.print(_rates(table))
         if any(group.errors for group in table.groups):
             console.print("", _errors(table))
     console.print("\nInputs that stand in for a group", style="bold")
     for proxy in result.proxies:
-        console.print(_printable(str(proxy)))
+        console.print(printable(str(proxy)))
     if not result.proxies:
         console.print("None does so alone. Several together still might.")
 
@@ -108,7 +103,7 @@ def _rates(table: "BiasTable") -> "Table":
     shown.add_column("Finding", no_wrap=True)
     for group in table.groups:
         shown.add_row(
-            _printable(group.group),
+            printable(group.group),
             f"{group.count:,}",
             format_rate(group.selection.rate),
             format_ratio(group.selection.impact_ratio),
@@ -127,7 +122,7 @@ def _errors(table: "BiasTable") -> "Table":
     for group in table.groups:
         if group.errors:
             outcomes, *rates = asdict(group.errors).values()
-            shown.add_row(_printable(group.group), f"{outcomes:,}", *map(format_rate, rates))
+            shown.add_row(printable(group.group), f"{outcomes:,}", *map(format_rate, rates))
     return shown
 
 
@@ -136,8 +131,3 @@ def _table(*figures: str) -> "Table":
 
     columns = [Column(title, justify="right", no_wrap=True) for title in figures]
     return Table(Column("Group", overflow="fold"), *columns, box=None, pad_edge=False)
-
-
-def _printable(text: str) -> str:
-    """A cell's escape codes must not reach the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

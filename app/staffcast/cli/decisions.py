@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from staffcast.cli.keys import opened_log, show_json, show_table
+from staffcast import load
 from staffcast.cli.options import (
     MODELS,
     FileArgument,
@@ -13,7 +13,9 @@ from staffcast.cli.options import (
     ModelsOption,
     SheetOption,
     TaskArgument,
+    opened_log,
 )
+from staffcast.cli.output import show_json, show_table
 from staffcast.errors import InputError
 
 decisions = typer.Typer(no_args_is_help=True, help="Look up, explain and override predictions.")
@@ -41,16 +43,13 @@ def show(prediction_id: PredictionId) -> None:
 @decisions.command()
 def explain(prediction_id: PredictionId, models: ModelsOption = MODELS) -> None:
     """Explain a past prediction with the model version that made it."""
-    from staffcast.bundle.store import ModelStore
-    from staffcast.inference.predictor import Predictor
     from staffcast.insight.explain import Explainer
     from staffcast.insight.history import explain_decision
     from staffcast.ledger.decisions import DecisionLog
-    from staffcast.tasks import as_task
 
     with opened_log() as engine:
         decision = DecisionLog(engine).get(prediction_id)
-    predictor = Predictor(ModelStore(models).open(as_task(decision.task), decision.version), "cpu")
+    predictor = load(decision.task, models, version=decision.version, device="cpu")
     show_json(explain_decision(decision, predictor, Explainer(predictor)))
 
 
@@ -121,8 +120,8 @@ def receipts() -> None:
         show_table(Receipt._fields, list_receipts(engine))
 
 
-@outcomes.command()
-def load(
+@outcomes.command("load")
+def load_outcomes(
     task: TaskArgument,
     file: FileArgument,
     id: Annotated[str, typer.Option(metavar="COL", help="Employee ids.")] = "employee_id",

@@ -1,35 +1,35 @@
-from datetime import date, datetime
+"""`staffcast forecast` and `staffcast drift`."""
+
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from staffcast.cli.keys import opened_log, show_json, show_table
+from staffcast import load
 from staffcast.cli.options import (
     MODELS,
+    AsOfOption,
     FileArgument,
     JsonOption,
     ModelsOption,
     SheetOption,
     TaskArgument,
     VersionOption,
+    day_or_today,
+    opened_log,
 )
-from staffcast.tasks import SMALLEST_GROUP, Task
+from staffcast.cli.output import show_json, show_table, show_warnings
+from staffcast.tasks import SMALLEST_GROUP
 
 if TYPE_CHECKING:
-    from staffcast.inference.predictor import Predictor
-    from staffcast.insight.drift import Comparison, Drift, Rate
+    from staffcast.insight.drift import Drift, Rate
     from staffcast.insight.forecast import Figures, Forecast
     from staffcast.insight.workforce import Rows
 
 DRIFTED = 3  # the exit status; 1 is a failure and 2 is bad usage
 
 commands = typer.Typer()
-
-AsOfOption = Annotated[
-    datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The day that tenure is counted on."),
-]
 
 
 @commands.command()
@@ -46,9 +46,9 @@ def forecast(
     from staffcast.bundle.store import ModelStore
     from staffcast.insight.forecast import forecast
 
-    attrition = _predictor(models, "attrition", version)
+    attrition = load("attrition", models, version=version)
     rates = "performance" in ModelStore(models).tasks()
-    performance = _predictor(models, "performance") if rates else None
+    performance = load("performance", models) if rates else None
     result = forecast(attrition, _rows(file, sheet, as_of), group_by, performance)
     show_json(result.model_dump()) if as_json else _show_forecast(result)
 
@@ -70,7 +70,7 @@ def drift(
     from staffcast.insight.drift import file_drift, traffic_drift
     from staffcast.ledger.decisions import DecisionLog
 
-    predictor = _predictor(models, task, version)
+    predictor = load(task, models, version=version)
     if file:
         result = file_drift(predictor, _rows(file, sheet, as_of))
     else:
@@ -81,24 +81,17 @@ def drift(
         raise typer.Exit(DRIFTED)
 
 
-def _predictor(models: Path, task: Task, version: int | None = None) -> "Predictor":
-    from staffcast.bundle.store import ModelStore
-    from staffcast.inference.predictor import Predictor
-
-    return Predictor(ModelStore(models).open(task, version))
-
-
 def _rows(file: Path, sheet: str | None, as_of: datetime | None) -> "Rows":
     from staffcast.insight.workforce import Rows
     from staffcast.tables.reader import read_table
 
     table = read_table(file, sheet=sheet, keep_faults=True)
-    return Rows(table, as_of.date() if as_of else date.today())
+    return Rows(table, day_or_today(as_of))
 
 
 def _show_forecast(result: "Forecast") -> None:
     named: list[tuple[str, Figures]] = [("Everyone", result.overall)]
-    named += [(_escaped(group.group or "(blank)"), group) for group in result.groups]
+    named += [(group.group or "(blank)", group) for group in result.groups]
     if result.withheld:
         named.append((f"({result.withheld.groups:,} groups, pooled)", result.withheld))
     interval = f"{result.confidence:.0%} interval"
@@ -110,7 +103,7 @@ def _show_forecast(result: "Forecast") -> None:
         typer.echo(
             f"Groups are pooled so that no figure covers fewer than {SMALLEST_GROUP} people."
         )
-    _show_warnings(result.warnings)
+    show_warnings(result.warnings)
 
 
 def _cells(figures: "Figures") -> list[object]:
@@ -125,31 +118,17 @@ def _cells(figures: "Figures") -> list[object]:
 
 def _show_drift(result: "Drift") -> None:
     rows = [
-        [e.field, e.status, e.psi, _rates(e.blank_rate), _rates(e.unseen_rate), _change(e)]
+        [e.field, e.status, e.psi, _rates(e.blank_rate), _rates(e.unseen_rate), e.change or ""]
         for e in result.inputs
     ]
     score = result.score
-    rows.append(["(score)", score.status, score.psi, None, None, _change(score)])
+    rows.append(["(score)", score.status, score.psi, None, None, score.change or ""])
     show_table(["Input", "Status", "PSI", "Blank (training)", "Unseen (training)", "Change"], rows)
     version = result.model["version"]
     typer.echo(f"\n{result.status.capitalize()}: {result.rows:,} rows against version {version}.")
-    _show_warnings(result.warnings)
-
-
-def _change(comparison: "Comparison") -> str:
-    return _escaped(comparison.change or "")
-
-
-def _escaped(cell: str) -> str:
-    """A cell may hold codes that a terminal would obey."""
-    return cell if cell.isprintable() else repr(cell)
+    show_warnings(result.warnings)
 
 
 def _rates(rate: "Rate") -> str:
     now = "-" if rate.now is None else f"{rate.now:.1%}"
     return f"{now} ({rate.training:.1%})"
-
-
-def _show_warnings(warnings: list[str]) -> None:
-    for warning in warnings:
-        typer.echo(f"Warning: {warning}")

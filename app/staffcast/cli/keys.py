@@ -1,46 +1,17 @@
 """`staffcast keys`: who may call the service, and for what."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from staffcast.cli.options import JsonOption
-
-if TYPE_CHECKING:
-    from sqlalchemy import Engine
+from staffcast.cli.options import JsonOption, opened_log
+from staffcast.cli.output import show_json, show_table
 
 keys = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
 commands = typer.Typer()
 commands.add_typer(keys, name="keys")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Shown in the decision log.")]
-
-
-@contextmanager
-def opened_log(*, create: bool = False) -> Iterator["Engine"]:
-    """Refuses a missing file, or a command run in the wrong folder would find nobody to erase."""
-    from staffcast.ledger.database import default_url, open_database
-
-    engine = open_database(default_url(), create=create)
-    try:
-        yield engine
-    finally:
-        engine.dispose()
-
-
-def show_json(content: object) -> None:
-    import orjson
-
-    typer.echo(orjson.dumps(content, option=orjson.OPT_INDENT_2))
-
-
-def show_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    cells = [["-" if cell is None else str(cell) for cell in row] for row in (headers, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 @keys.command()

@@ -1,14 +1,18 @@
-"""Arguments and options that several commands share."""
+"""Arguments, options and set-up that several commands share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from staffcast.errors import StaffcastError
 from staffcast.tasks import Device, Task
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
 
 MODELS = Path("models")
 
@@ -25,8 +29,28 @@ VersionOption = Annotated[
 DeviceOption = Annotated[
     Device, typer.Option(envvar="STAFFCAST_DEVICE", help="Where models run. cuda insists on a GPU.")
 ]
+AsOfOption = Annotated[
+    datetime | None,
+    typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Count tenure to this day, not today."),
+]
 SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def day_or_today(as_of: datetime | None) -> date:
+    return as_of.date() if as_of else date.today()
+
+
+@contextmanager
+def opened_log(*, create: bool = False) -> Iterator["Engine"]:
+    """Refuses a missing file, or a command run in the wrong folder would find nobody to erase."""
+    from staffcast.ledger.database import default_url, open_database
+
+    engine = open_database(default_url(), create=create)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
 
 
 @contextmanager

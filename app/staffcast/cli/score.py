@@ -1,6 +1,5 @@
 """`staffcast score`: a prediction for each row of a file."""
 
-from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +8,14 @@ import typer
 from staffcast import load
 from staffcast.cli.options import (
     MODELS,
+    AsOfOption,
     DeviceOption,
     FileArgument,
     ModelsOption,
     SheetOption,
     TaskArgument,
     VersionOption,
+    day_or_today,
 )
 from staffcast.errors import InputError
 
@@ -28,10 +29,6 @@ Keep = Annotated[
 ReasonCount = Annotated[
     int, typer.Option(min=0, metavar="N", help="Add each row's N main reasons. Much slower.")
 ]
-AsOf = Annotated[
-    datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Count tenure to this day, not today."),
-]
 
 
 @commands.command()
@@ -42,7 +39,7 @@ def score(
     id_column: Id = None,
     keep: Keep = None,
     reasons: ReasonCount = 0,
-    as_of: AsOf = None,
+    as_of: AsOfOption = None,
     sheet: SheetOption = None,
     models: ModelsOption = MODELS,
     version: VersionOption = None,
@@ -54,7 +51,7 @@ def score(
     from staffcast.insight.explain import Explainer
 
     predictor = load(task, models, version=version, device=device)
-    today = as_of.date() if as_of else date.today()
+    today = day_or_today(as_of)
     explained = Reasons(Explainer(predictor).reasons, reasons) if reasons else None
     tally = FileScorer(predictor, file, today, sheet, id_column, keep or (), explained).write(out)
 

@@ -15,4 +15,4 @@ def logit(probabilities: Floats) -> Floats:
 
 
 def sigmoid(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)

@@ -101,7 +101,8 @@ def _kernel_effects(sample: Coalitions) -> Floats:
     t, inside = (nodes + 1) / 2, np.arange(inputs)[:, None]
     curves = (t + (1 - t) * _RHO) ** inside * (t * _RHO + 1 - t) ** (inputs - 1 - inside)
     integrals = (1 - _RHO) * curves @ spans / 2  # by the number of others in S
-    return np.where(sample, 1.0, -1.0) * integrals[sample.sum(axis=1, keepdims=True) - sample]
+    sizes: Floats = integrals[sample.sum(axis=1, keepdims=True) - sample]
+    return np.where(sample, sizes, -sizes)
 
 
 def _neighbours(masks: Coalitions, owners: NDArray[np.intp]) -> NDArray[np.intp]:

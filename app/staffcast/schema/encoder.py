@@ -39,7 +39,8 @@ class Encoder:
 
     def unusual(self, matrix: Matrix) -> NDArray[np.bool_]:
         """The cells that deserve a warning: blank, unseen, or far outside the training range."""
-        return ~((matrix >= self._lowest) & (matrix <= self._highest))
+        usual: NDArray[np.bool_] = (matrix >= self._lowest) & (matrix <= self._highest)
+        return ~usual
 
     def warnings(self, matrix: Matrix) -> dict[int, list[str]]:
         """The warnings of each row that has any."""

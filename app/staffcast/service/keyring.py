@@ -1,22 +1,20 @@
 """Who is calling. Keys are held in memory and refreshed from the database every second."""
 
-from typing import get_args
-
 from pydantic import SecretStr
 from starlette.exceptions import HTTPException
 
 from staffcast.errors import StaffcastError
-from staffcast.ledger.keys import Caller, KeyStore, Scope, hash_key
+from staffcast.ledger.keys import DEMO, ENVIRONMENT, SCOPES, Caller, KeyStore, Scope, hash_key
 
-_EVERY_SCOPE = frozenset(get_args(Scope))
+_EVERY_SCOPE = frozenset(SCOPES)
 
 
 class Keyring:
     def __init__(self, store: KeyStore, api_key: SecretStr | None, *, demo: bool) -> None:
         self._store = store
-        self._anyone = Caller("demo", _EVERY_SCOPE) if demo else None
+        self._anyone = Caller(DEMO, _EVERY_SCOPE) if demo else None
         secret = api_key.get_secret_value().strip() if api_key else ""
-        self._fixed = {hash_key(secret): Caller("environment", _EVERY_SCOPE)} if secret else {}
+        self._fixed = {hash_key(secret): Caller(ENVIRONMENT, _EVERY_SCOPE)} if secret else {}
         self.refresh()
         if not self._callers and not demo:
             raise StaffcastError(

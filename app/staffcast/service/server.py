@@ -99,7 +99,7 @@ def _check_address(host: str, port: int) -> None:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         socket.create_server((host, port), family=family).close()
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise StaffcastError(
             f"Cannot listen on {host}:{port}: {cause}. Choose another --host or --port."
         ) from None

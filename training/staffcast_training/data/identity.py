@@ -40,7 +40,7 @@ _NAME = re.compile(
 _SOMEONE = re.compile(f"(?:line|direct|hiring)?{_any_of(_STAFF, _BOSSES, 'reportsto')}")
 _FULL_NAME = re.compile(r"[^\W\d][^\d\s,]*(?:[ ,]+[^\d\s,]+){1,3}")
 _CODE = Vocabulary("id ids guid uuid code codigo")
-_LABEL = Vocabulary(_NAME_WORDS)
+_LABEL = Vocabulary(_NAME_WORDS, unless="nombre")  # a name in Spanish, but a count in French
 _CONTACT = Vocabulary(
     "zip plz cep ssn nino cpf iban tel",
     "email phone address adresse direccion endereco postcode postal zipcode passport "

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from staffcast.errors import InputError
 from staffcast.schema.encoder import Matrix
+from staffcast.schema.evidence import EITHER_MARK
 from staffcast.schema.fields import LARGEST, Category, Field, Flag, Number
 from staffcast.schema.numbers import DecimalMark, decimal_mark, spell_number
 from staffcast.schema.records import EMPLOYEE_ID
@@ -24,7 +25,6 @@ from staffcast_training.data.vocabulary import Vocabulary
 
 MOST_CATEGORIES = 250  # histogram boosting takes 255
 
-_EITHER_MARK = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*$"
 _CURRENCY = r"\p{Sc}|[A-Z]{3}"
 _PAY = Vocabulary(stems="salar salair income gehalt wage compensation basepay annualpay")
 _EVIDENCE = 2000
@@ -108,7 +108,7 @@ def _settle_mark(
 ) -> DecimalMark | None:
     given = options.decimal
     mark = given.get(column.header) or proven_mark([column]) or given.get(EVERY_COLUMN)
-    unclear = column.texts.filter(column.texts.str.contains(_EITHER_MARK))
+    unclear = column.texts.filter(column.texts.str.contains(EITHER_MARK))
     if mark or unclear.is_empty():
         return mark
     # Money has no third decimal, so the separator in $92,368 marks thousands.

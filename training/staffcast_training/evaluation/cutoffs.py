@@ -80,7 +80,7 @@ def _top(scores: Probabilities, share: float) -> float:
 
 
 def _at_or_above(scores: Probabilities) -> NDArray[np.intp]:
-    return len(scores) - np.searchsorted(np.sort(scores), _CANDIDATES)
+    return np.asarray(len(scores) - np.searchsorted(np.sort(scores), _CANDIDATES))
 
 
 def _halfway(threshold: float, side: Probabilities) -> float:

@@ -31,7 +31,7 @@ from staffcast.service.dependencies import (
     Version,
     choose_model,
 )
-from staffcast.service.openapi import RECORD, AnyChanges, AnyRecord, takes
+from staffcast.service.openapi import RECORD, AnyChanges, AnyRecord, RecordOrBadRow, takes
 from staffcast.service.shapes import Prediction
 
 MOST_SCENARIOS = 1000
@@ -76,7 +76,7 @@ class WhatIf(Prediction):
 
 
 class Staff(BaseModel, extra="forbid"):
-    records: list[AnyRecord]
+    records: list[RecordOrBadRow]
     group_by: str | None = Field(None, description="Any key of the records.")
 
 
