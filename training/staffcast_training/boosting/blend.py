@@ -9,15 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logit
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import SplineTransformer
 
 from staffcast.schema.encoder import Matrix
 from staffcast_training.examples import Examples
-from staffcast_training.gokf.table import dense
+from staffcast_training.gokf.table import dense, numbers
 from staffcast_training.teacher import Floats, Fold, Member, Teacher, fit_teacher
 
 FOREST_ROWS = 10_000
+CURVED_CELLS = 1_000_000  # rows times fields
 SUREST = 1e-4
 _PIECE_ROWS = 20_000
 
@@ -35,26 +39,28 @@ class Blend(NamedTuple):
 
 def fit_blend(examples: Examples, folds: Sequence[Fold], seed: int) -> Blend:
     rows = len(examples)
-    deep_rounds = int(np.clip(2 * np.sqrt(rows), 40, 300))
-    remembering = ExtraTreesClassifier(120, random_state=seed)
-    smoothing = ExtraTreesClassifier(60, max_features=0.3, min_samples_leaf=4, random_state=seed)
+    # A small table supports fewer trees, and should not wait for more.
+    rounds = int(np.clip(2 * np.sqrt(rows), 20, 300))
     members = [
         Member(_linear(0.01)),
         Member(_linear(1)),
-        Member(_boosted(seed, leaves=2, rounds=50, rate=0.25)),
-        Member(_boosted(seed, leaves=2, rounds=200, rate=0.25)),
-        Member(_boosted(seed, leaves=6, rounds=120, rate=0.1), rows),
-        Member(_boosted(seed, leaves=24, rounds=deep_rounds, rate=0.08), rows),
-        Member(remembering, FOREST_ROWS),
-        Member(smoothing, FOREST_ROWS),
+        Member(_curved(len(numbers(examples.fields))), CURVED_CELLS // len(examples.fields)),
+        Member(_boosted(seed, leaves=2, rounds=min(3 * rounds, 200), rate=0.25)),
+        Member(_boosted(seed, leaves=6, rounds=min(3 * rounds // 2, 200), rate=0.1), rows),
+        Member(_boosted(seed, leaves=24, rounds=rounds, rate=0.08), rows),
+        Member(ExtraTreesClassifier(min(2 * rounds, 120), random_state=seed), FOREST_ROWS),
     ]
     return _blend(members, examples, folds, seed)
 
 
 def rescore(examples: Examples, seed: int) -> Floats:
     """Out-of-fold log-odds from a blend that is quick, and good enough to compare columns."""
-    rounds = int(np.clip(np.sqrt(len(examples)) / 2, 25, 100))
-    members = [Member(_linear(0.1)), Member(_boosted(seed, leaves=12, rounds=rounds, rate=0.2))]
+    rounds = int(np.clip(np.sqrt(len(examples)) / 2, 10, 100))
+    members = [
+        Member(_linear(0.1)),
+        Member(_boosted(seed, leaves=12, rounds=rounds, rate=0.2)),
+        Member(ExtraTreesClassifier(min(2 * rounds, 40), random_state=seed), FOREST_ROWS),
+    ]
     folds = list(examples.folds(3, seed))
     return _log_odds(_blend(members, examples, folds, seed).teacher.out_of_fold)
 
@@ -67,6 +73,12 @@ def _blend(members: list[Member], examples: Examples, folds: Sequence[Fold], see
 
 def _linear(c: float) -> Any:
     return LogisticRegression(C=c, max_iter=200)
+
+
+def _curved(numeric: int) -> Any:
+    """Logistic regression with a smooth curve for each of the first `numeric` features."""
+    curves = (SplineTransformer(n_knots=4, degree=2), list(range(numeric)))
+    return make_pipeline(make_column_transformer(curves, remainder="passthrough"), _linear(0.3))
 
 
 def _boosted(seed: int, *, leaves: int, rounds: int, rate: float) -> Any:

@@ -89,7 +89,7 @@ def probes(pipeline: Any, fields: Sequence[Field], matrix: Matrix) -> Matrix:
 
 
 def _columns(encoder: Any, name: str) -> list[int]:
-    return next(columns for part, _, columns in encoder.transformers if part == name)
+    return list(next(columns for part, _, columns in encoder.transformers if part == name))
 
 
 def _number_sources(encoder: Any) -> list[_Source]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import entr, expit
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.impute import MissingIndicator, SimpleImputer
@@ -17,9 +17,13 @@ from staffcast_training.teacher import Floats
 
 SINGLE_FEATURE_TREES = 100
 # These two bound the cost of serving, whatever the table.
-DEEP_TREES = 110
+DEEP_TREES = 100
 MOST_LEAVES = 96
 PROFILES_PER_LEAF = 600
+# Boosting stops when PATIENCE trees lower the log loss by less than both of these.
+PATIENCE = 5
+LEAST_GAIN = 2e-4
+LEAST_SHARE = 0.005  # of what the teacher knows, so that a faint signal is still learnt
 GRID = 255  # distinct values per feature
 
 
@@ -34,15 +38,19 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
     """Boosted trees that give the (rows, fields) profiles these log-odds.
 
     Trees on one feature each come first, and cost next to nothing once they are merged. Deep
-    trees then learn what is left.
+    trees then learn what is left, and a simple teacher leaves them little to do.
     """
+    least_gain = min(LEAST_GAIN, LEAST_SHARE * _information(expit(scores)))
     trees = HistGradientBoostingClassifier(
         interaction_cst="no_interactions",
         max_iter=SINGLE_FEATURE_TREES,
         max_leaf_nodes=4,
         learning_rate=0.5,
         l2_regularization=1,
-        early_stopping=False,
+        early_stopping=True,
+        validation_fraction=None,  # the teacher's answers hold no noise to overfit
+        n_iter_no_change=PATIENCE,
+        tol=least_gain / 4,  # these trees are the cheap ones
         warm_start=True,
         random_state=seed,
     )
@@ -54,12 +62,19 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
     trees.fit(twice, labels, weights)
     trees.set_params(
         interaction_cst=None,
-        max_iter=SINGLE_FEATURE_TREES + DEEP_TREES,
+        max_iter=trees.n_iter_ + DEEP_TREES,
         max_leaf_nodes=int(np.clip(len(profiles) // PROFILES_PER_LEAF, 4, MOST_LEAVES)),
         learning_rate=0.25,
+        tol=least_gain,
     )
     trees.fit(twice, labels, weights)
     return pipeline
+
+
+def _information(chances: Floats) -> float:
+    """How much lower the log loss is with these probabilities than with their mean."""
+    both = np.stack([chances, 1 - chances])
+    return max(0.0, float(entr(both.mean(axis=1)).sum() - entr(both).sum(axis=0).mean()))
 
 
 def _pipeline(plain: list[int], coded: list[int], trees: Any) -> Any:

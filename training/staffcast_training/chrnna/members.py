@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
+from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -13,12 +14,14 @@ from staffcast.schema.encoder import Matrix
 from staffcast_training.teacher import Member
 
 _FULL_EFFORT_ROWS = 1000
+_LARGE_ROWS = 10_000
 
 
-def rating_members(rows: int, seed: int) -> list[Member]:
-    """Small tables get fewer trees, and large ones larger trees and fewer epochs."""
+def rating_members(rows: int, ratings: int, seed: int) -> list[Member]:
+    """Small tables get fewer trees. Large ones add members that need many rows to be of use."""
     effort = min(1, rows / _FULL_EFFORT_ROWS)
-    large = rows > 20_000
+    # Its landmarks are rows, and a fold has fewer of those than the table.
+    kernel = Nystroem(gamma=0.25 / ratings, n_components=min(300, rows // 2), random_state=seed)
 
     def boosting(rounds: int, rate: float, leaves: int, **settings: float) -> Any:
         fewer = max(effort, 0.25)
@@ -42,27 +45,25 @@ def rating_members(rows: int, seed: int) -> list[Member]:
 
     def network(*widths: int) -> Any:
         return MLPClassifier(
-            widths,
-            alpha=0.03 if large else 0.3,
-            learning_rate_init=0.003,
-            max_iter=15 if large else 40,
-            random_state=seed,
+            widths, alpha=0.03, learning_rate_init=0.003, max_iter=15, random_state=seed
         )
 
-    deep = boosting(300, 0.04, 24, min_samples_leaf=5, max_features=0.2, l2_regularization=2)
-    if large:
-        deep.set_params(learning_rate=0.08, max_leaf_nodes=48, min_samples_leaf=20)
-    return [
+    deep = boosting(300, 0.05, 16, min_samples_leaf=5, max_features=0.15, l2_regularization=2)
+    members = [
         Member(make_pipeline(StandardScaler(), LogisticRegression(C=0.05))),
         Member(_on(_steps, LogisticRegression(C=0.02))),
+        Member(make_pipeline(StandardScaler(), kernel, LogisticRegression(C=2))),
         Member(boosting(200, 0.1, 2)),
         Member(boosting(120, 0.04, 8, max_features=0.2, l2_regularization=10)),
-        Member(deep, most_rows=500_000),
+        Member(_on(_peaks, deep)),
         Member(_on(_with_overview, forest(leaf=6, share=0.3)), most_rows=30_000),
         Member(forest(leaf=1, share=0.4), most_rows=30_000),
-        Member(make_pipeline(StandardScaler(), network(128, 64))),
-        Member(_on(_peaks, network(128))),
     ]
+    if rows > _LARGE_ROWS:
+        larger = boosting(400, 0.08, 48, max_features=0.3, l2_regularization=2)
+        members.append(Member(larger, most_rows=500_000))
+        members.append(Member(make_pipeline(StandardScaler(), network(128, 64))))
+    return members
 
 
 def _on(features: Any, model: Any) -> Any:

@@ -80,9 +80,8 @@ def teach(examples: Examples, seed: int) -> tuple[Teacher, Validation]:
     folds = [
         (sample[one], sample[other]) for one, other in examples.take(sample).folds(_FOLDS, seed)
     ]
-    teacher = fit_teacher(
-        rating_members(len(examples), seed), examples.matrix, examples.outcome, folds, seed
-    )
+    members = rating_members(len(examples), len(examples.fields), seed)
+    teacher = fit_teacher(members, examples.matrix, examples.outcome, folds, seed)
     return teacher, Validation(sample, teacher.out_of_fold)
 
 

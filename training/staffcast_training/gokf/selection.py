@@ -15,8 +15,8 @@ from staffcast_training.gokf.table import dense_width, sample_rows
 SEARCH_ROWS = 3000
 CHECK_ROWS = 60_000
 CHECK_CELLS = 3_000_000
-# A loss is no worse if it rises by less than this share of itself, and of its lead over no model.
-TOLERANCE = 0.015
+# A loss is no worse if it rises by less than these shares of itself and of its lead over no model.
+SHARE_OF_LOSS, SHARE_OF_LEAD = 0.03, 0.015
 
 # Given examples and a seed, each row's out-of-fold log-odds from a model like the final one.
 Rescore = Callable[[Examples, int], Floats]
@@ -91,7 +91,7 @@ def _first_harmless(
     everything = np.ones(len(examples.fields), bool)
     full = losses(everything)
     none = log_losses(examples.outcome, np.full(len(examples), prior(examples.outcome)))[unseen]
-    allowance = TOLERANCE * min(full.mean(), (none - full).mean())
+    allowance = min(SHARE_OF_LOSS * full.mean(), SHARE_OF_LEAD * (none - full).mean())
     for mask in masks:
         subset = losses(mask)
         if _at_most(subset - full, errors=1) <= allowance and _at_most(subset - none, errors=3) < 0:
