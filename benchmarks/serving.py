@@ -99,8 +99,9 @@ def _environment(peer):
     """The peer's own virtual environment, made on first use."""
     folder = HERE.resolve() / ".peers" / peer.lower()
     if not (folder / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        install = [folder / "bin/pip", "install", "--quiet", PEERS[peer][0], *_SHARED]
+        uv = [sys.executable, "-m", "uv", "--quiet"]  # pip cannot resolve MLServer's pins
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
+        install = [*uv, "pip", "install", "--python", folder, PEERS[peer][0], *_SHARED]
         subprocess.run(install, check=True)
         (folder / "installed").touch()
     return folder / "bin"

@@ -24,7 +24,7 @@ matrix = pd.DataFrame(columns).to_numpy("float32")
 if manifest["task"] == "attrition":
     probabilities = joblib.load(bundle / "gbt.joblib").predict_proba(matrix)[:, 1]
 else:
-    import keras
+    from staffcast_training.chrnna.network import keras  # which registers one layer of its own
 
     embeddings = keras.models.load_model(bundle / "encoder.keras").predict(matrix, 4096, verbose=0)
     probabilities = joblib.load(bundle / "knn.joblib").predict(embeddings)

@@ -72,13 +72,16 @@ def train_small(tmp_path):
 
 
 def test_the_terminal_goes_from_the_check_to_the_live_version(attrition):
-    steps = ["Column", "Choosing the columns", " skill. ", "ROC AUC", "report.html", "model is live"]
+    steps = ["Column", "Choosing the", " skill. ", "ROC AUC", "report.html", "model is live"]
     places = [attrition.output.index(step) for step in steps]
     assert places == sorted(places)
 
 
 def test_a_bundle_holds_its_sealed_files_and_nothing_else(attrition, shuffled_performance):
-    originals = {"attrition": {"gbt.joblib"}, "performance": {"encoder.onnx", "knn.joblib"}}
+    originals = {
+        "attrition": {"gbt.joblib"},
+        "performance": {"encoder.keras", "encoder.onnx", "knn.joblib"},
+    }
     for trained in (attrition, shuffled_performance):
         folder, manifest = trained.report.parent, trained.predictor.manifest
         assert set(manifest.files) == {"model.onnx", "report.html", *originals[manifest.task]}

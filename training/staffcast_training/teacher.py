@@ -35,7 +35,6 @@ _SUREST = 0.998  # a forest can say exactly 0 or 1, whose log-odds are infinite
 _WEIGHT_PENALTY = 10.0  # shares weight among like members, and tempers a small table's blend
 _LEAST_WEIGHT = 0.02  # below this a member is not worth its time
 _PIECE_ROWS = 20_000
-_SWAPPED_SHARES = (0.0, 0.1, 0.25)
 
 
 class Member(NamedTuple):
@@ -87,10 +86,11 @@ def fit_teacher(
     return Teacher(models, weights[weights > 0], intercept, out_of_fold)
 
 
-def invent_profiles(
-    matrix: Matrix, count: int, seed: int, shares: Sequence[float] = _SWAPPED_SHARES
-) -> Profiles:
-    """Rows to ask a teacher about: copies of real ones, with some values from another row."""
+def invent_profiles(matrix: Matrix, count: int, seed: int, shares: Sequence[float]) -> Profiles:
+    """Rows to ask a teacher about: copies of real ones, with a share of values from another row.
+
+    No share should be zero: on its own training rows a forest only repeats their outcomes.
+    """
     random = np.random.default_rng(seed)
     sources, donors = random.integers(len(matrix), size=(2, count))
     share = random.choice(shares, (count, 1))

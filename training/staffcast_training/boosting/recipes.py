@@ -23,7 +23,6 @@ SMALL_TABLE = 3000
 PROFILES_PER_ROW = 80
 MOST_INVENTED = 80_000
 MOST_PROFILES = 200_000
-# Never none: on its own training rows a forest only repeats their outcomes.
 SWAPPED_SHARES = (0.1, 0.25, 0.5)
 
 

@@ -19,6 +19,7 @@ _CURVE_POINTS = 20
 BATCH = 256
 _PEAK_RATE = 0.01
 _WARM_UP = 0.05
+_STEPS_PER_CALL = 32  # a step is so small that calling it from Python adds half again
 
 
 class Lesson(NamedTuple):
@@ -61,7 +62,7 @@ def _learn(
     network: Network, optimizer: Any, lesson: Lesson, held_back: Lesson, epochs: int, batch: int
 ) -> list[Epoch]:
     loss = keras.losses.BinaryCrossentropy(from_logits=True)
-    network.compile(optimizer, loss, jit_compile=False)
+    network.compile(optimizer, loss, jit_compile=False, steps_per_execution=_STEPS_PER_CALL)
     every = max(1, epochs // _CURVE_POINTS)
     history = network.fit(
         *_as_floats(lesson),

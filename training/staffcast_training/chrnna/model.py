@@ -14,11 +14,12 @@ from staffcast.tasks import Recipe
 from staffcast_training.chrnna.export import attach_vote, export_encoder
 from staffcast_training.chrnna.learning import Epoch
 from staffcast_training.chrnna.neighbours import Index
-from staffcast_training.chrnna.network import DEFAULT_DESIGN, PAPER_DESIGN, build_network
+from staffcast_training.chrnna.network import DEFAULT_DESIGN, PAPER_DESIGN, Network, build_network
 from staffcast_training.chrnna.recipes import train_as_published, train_by_default
 from staffcast_training.examples import Examples
 from staffcast_training.fitted import Probabilities, Progress, Validation
 
+NETWORK_FILE = "encoder.keras"
 ENCODER_FILE = "encoder.onnx"
 INDEX_FILE = "knn.joblib"
 
@@ -34,7 +35,8 @@ class PerformanceModel:
     recipe: Recipe
     seed: int
     columns: list[int]
-    encoder: onnx.ModelProto  # already checked against the Keras network
+    network: Network
+    encoder: onnx.ModelProto  # already checked against the network
     index: Index
     validation: Validation
     learning_curve: list[Epoch]
@@ -51,6 +53,7 @@ class PerformanceModel:
         return self.index.vote(Session(self.encoder.SerializeToString()).run(matrix))
 
     def save(self, folder: Path) -> None:
+        self.network.save(folder / NETWORK_FILE)
         onnx.save(self.encoder, folder / ENCODER_FILE)
         joblib.dump(self.index.as_estimator(), folder / INDEX_FILE, compress=3)
         onnx.save(attach_vote(self.encoder, self.index), folder / MODEL_FILE)
@@ -74,6 +77,7 @@ def fit_performance(
         recipe,
         seed,
         list(range(ratings)),
+        trained.encoder,
         encoder,
         trained.index,
         trained.validation,

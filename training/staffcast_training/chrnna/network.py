@@ -22,29 +22,33 @@ MIDDLE_LEVEL = 3.0
 
 @dataclass(frozen=True)
 class Design:
-    """Layer sizes. A zero, or no filters, leaves the layer out."""
+    """Layer sizes. A zero, or none, leaves the layer out."""
 
     filters: tuple[int, ...]
-    lstm: int
+    units: int  # of the recurrent layer
+    gated: bool = True  # an LSTM, and not a plain RNN
     attention: bool = True
     dropout: float = 0
     rating_width: int = 0  # each rating gets its own learned code, this wide
-    dense: int = 0  # pool the positions with learned weights, and not by their mean
+    dense: tuple[int, ...] = ()  # layers that pool the positions, in place of their mean
     linear_path: bool = False  # from the levels straight to the log-odds
 
 
-PAPER_DESIGN = Design(filters=(13, 26), lstm=64, dropout=0.5)
-DEFAULT_DESIGN = Design(filters=(16, 16), lstm=16, rating_width=8, dense=64, linear_path=True)
+PAPER_DESIGN = Design(filters=(13, 26), units=64, dropout=0.5)
+DEFAULT_DESIGN = Design(filters=(8, 8), units=8, rating_width=8, dense=(96, 32), linear_path=True)
 
 
 def build_network(design: Design, ratings: int, seed: int) -> Network:
     """Levels (rows, ratings) to log-odds (rows, 1). The last hidden layer is named HIDDEN."""
+    keras.backend.clear_session()  # layers are numbered, and the numbers end up in model.onnx
     keras.utils.set_random_seed(seed)
     levels = keras.Input((ratings,), name=MODEL_INPUT)
     centred = levels - MIDDLE_LEVEL if design.rating_width else levels
-    sequence = _read_sequence(design, keras.layers.Reshape((ratings, 1))(centred))
-    hidden = keras.layers.Dropout(design.dropout, name=HIDDEN)(_pool(design, sequence))
-    log_odds = keras.layers.Dense(1)(hidden)
+    codes = keras.layers.Reshape((ratings, 1))(centred)
+    if design.rating_width:
+        codes = RatingCodes(design.rating_width)(codes)
+    pooled = _pool(design, _read_sequence(design, codes), codes)
+    log_odds = keras.layers.Dense(1)(keras.layers.Dropout(design.dropout, name=HIDDEN)(pooled))
     if design.linear_path:
         linear = keras.layers.Dense(1, kernel_initializer="zeros", use_bias=False, name=LINEAR)
         log_odds += linear(centred)
@@ -52,15 +56,15 @@ def build_network(design: Design, ratings: int, seed: int) -> Network:
 
 
 def _read_sequence(design: Design, sequence: Tensor) -> Tensor:
-    if design.rating_width:
-        sequence = RatingCodes(design.rating_width)(sequence)
     for filters in design.filters:
         sequence = keras.layers.Conv1D(filters, 2, activation="relu")(sequence)
     if design.filters:
         sequence = keras.layers.MaxPooling1D(2, strides=1)(sequence)
-    if design.lstm:
+    if design.units and design.gated:
         # cuDNN's LSTM would export as an operator that only TensorFlow has.
-        sequence = keras.layers.LSTM(design.lstm, return_sequences=True, use_cudnn=False)(sequence)
+        sequence = keras.layers.LSTM(design.units, return_sequences=True, use_cudnn=False)(sequence)
+    elif design.units:
+        sequence = keras.layers.SimpleRNN(design.units, return_sequences=True)(sequence)
     if design.attention and sequence.shape[1] > 1:  # four ratings leave one position
         # c_i = sum over j of softmax_j(v_i . v_j) v_j
         context = keras.layers.Attention()([sequence, sequence])
@@ -68,12 +72,17 @@ def _read_sequence(design: Design, sequence: Tensor) -> Tensor:
     return sequence
 
 
-def _pool(design: Design, sequence: Tensor) -> Tensor:
+def _pool(design: Design, sequence: Tensor, codes: Tensor) -> Tensor:
     if not design.dense:
         return keras.layers.GlobalAveragePooling1D()(sequence)
-    return keras.layers.Dense(design.dense, activation="relu")(keras.layers.Flatten()(sequence))
+    # Max-pooling blurs neighbouring ratings, so the dense layers see each one's own code too.
+    pooled = keras.layers.Concatenate()([keras.layers.Flatten()(x) for x in (sequence, codes)])
+    for width in design.dense:
+        pooled = keras.layers.Dense(width, activation="relu")(pooled)
+    return pooled
 
 
+@keras.saving.register_keras_serializable("staffcast")  # type: ignore[untyped-decorator]
 class RatingCodes(keras.layers.Layer):  # type: ignore[misc]
     """tanh(level * scale + offset), (rows, ratings, 1) to (rows, ratings, width).
 
@@ -81,8 +90,8 @@ class RatingCodes(keras.layers.Layer):  # type: ignore[misc]
     rating from a 2 in another.
     """
 
-    def __init__(self, width: int) -> None:
-        super().__init__()
+    def __init__(self, width: int, **settings: Any) -> None:
+        super().__init__(**settings)
         self.width = width
 
     def build(self, shape: tuple[int, ...]) -> None:

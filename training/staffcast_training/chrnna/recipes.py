@@ -22,6 +22,7 @@ _FEWEST_PROFILES, _MOST_PROFILES = 2_000, 80_000
 _HELD_BACK_PROFILES = 2_000
 _INDEXED_PROFILES = 16_000
 _EPOCHS = 6
+_SWAPPED = (0.1, 0.25, 0.4)
 _FEWEST_PROTOTYPES, _MOST_PROTOTYPES = 24, 128
 
 
@@ -60,7 +61,7 @@ def train_by_default(
     teacher, validation = teach(examples, seed)
     progress("Training the network")
     count = int(np.clip(_PROFILES_PER_ROW * len(examples), _FEWEST_PROFILES, _MOST_PROFILES))
-    levels, sources = invent_profiles(examples.matrix, count + _HELD_BACK_PROFILES, seed)
+    levels, sources = invent_profiles(examples.matrix, count + _HELD_BACK_PROFILES, seed, _SWAPPED)
     chances = teacher.predict(levels)
     lesson = Lesson(levels[:count], chances[:count])
     start_linear(network, lesson)
