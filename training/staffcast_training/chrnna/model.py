@@ -13,20 +13,15 @@ from staffcast.schema.encoder import Matrix
 from staffcast.tasks import Recipe
 from staffcast_training.chrnna.export import attach_vote, export_encoder
 from staffcast_training.chrnna.learning import Epoch
-from staffcast_training.chrnna.neighbours import Index
-from staffcast_training.chrnna.network import DEFAULT_DESIGN, PAPER_DESIGN, Network, build_network
-from staffcast_training.chrnna.recipes import train_as_published, train_by_default
+from staffcast_training.chrnna.network import Network
+from staffcast_training.chrnna.recipes import Trained, train_as_published, train_by_default
 from staffcast_training.examples import Examples
 from staffcast_training.fitted import Probabilities, Progress, Validation
 
-NETWORK_FILE = "encoder.keras"
+KERAS_FILE = "encoder.keras"
 ENCODER_FILE = "encoder.onnx"
 INDEX_FILE = "knn.joblib"
 
-_RECIPES = {
-    "default": (DEFAULT_DESIGN, train_by_default),
-    "paper": (PAPER_DESIGN, train_as_published),
-}
 _PROBED_ROWS = 256
 
 
@@ -35,11 +30,16 @@ class PerformanceModel:
     recipe: Recipe
     seed: int
     columns: list[int]
-    network: Network
-    encoder: onnx.ModelProto  # already checked against the network
-    index: Index
-    validation: Validation
-    learning_curve: list[Epoch]
+    trained: Trained
+    encoder: onnx.ModelProto  # already checked against the Keras original
+
+    @property
+    def validation(self) -> Validation:
+        return self.trained.validation
+
+    @property
+    def learning_curve(self) -> list[Epoch]:
+        return self.trained.learning_curve
 
     @property
     def holds_people(self) -> bool:
@@ -50,39 +50,35 @@ class PerformanceModel:
 
         Keras rounds differently, which now and then would swap two of the paper's equal votes.
         """
-        return self.index.vote(Session(self.encoder.SerializeToString()).run(matrix))
+        return self.trained.index.vote(Session(self.encoder.SerializeToString()).run(matrix))
 
     def save(self, folder: Path) -> None:
-        self.network.save(folder / NETWORK_FILE)
+        self.trained.encoder.save(folder / KERAS_FILE)
         onnx.save(self.encoder, folder / ENCODER_FILE)
-        joblib.dump(self.index.as_estimator(), folder / INDEX_FILE, compress=3)
-        onnx.save(attach_vote(self.encoder, self.index), folder / MODEL_FILE)
+        joblib.dump(self.trained.index.as_estimator(), folder / INDEX_FILE, compress=3)
+        onnx.save(attach_vote(self.encoder, self.trained.index), folder / MODEL_FILE)
 
     def probes(self, matrix: Matrix) -> Matrix:
         return _probes(matrix)
 
     def refit(self, examples: Examples, progress: Progress) -> "PerformanceModel":
-        return fit_performance(examples, self.recipe, self.seed, progress)
+        return fit_performance(examples, self.recipe, self.seed, progress, self.trained.network)
 
 
 def fit_performance(
-    examples: Examples, recipe: Recipe, seed: int, progress: Progress
+    examples: Examples,
+    recipe: Recipe,
+    seed: int,
+    progress: Progress,
+    earlier: Network | None = None,
 ) -> PerformanceModel:
-    ratings = len(examples.fields)
-    design, train = _RECIPES[recipe]
-    trained = train(build_network(design, ratings, seed), examples, seed, progress)
+    if recipe == "paper":
+        trained = train_as_published(examples, seed, progress)
+    else:
+        trained = train_by_default(examples, seed, progress, earlier)
     progress("Exporting the encoder")
     encoder = export_encoder(trained.encoder, _probes(examples.matrix))
-    return PerformanceModel(
-        recipe,
-        seed,
-        list(range(ratings)),
-        trained.encoder,
-        encoder,
-        trained.index,
-        trained.validation,
-        trained.learning_curve,
-    )
+    return PerformanceModel(recipe, seed, list(range(len(examples.fields))), trained, encoder)
 
 
 def _probes(matrix: Matrix) -> Matrix:
