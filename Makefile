@@ -18,8 +18,8 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-pins:  ## Refresh constraints.txt. Needs uv
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+pins: install  ## Refresh constraints.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 
 .venv/pyvenv.cfg:

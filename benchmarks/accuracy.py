@@ -15,6 +15,7 @@ from typing import NamedTuple
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import staffcast
+from staffcast.bundle.manifest import Manifest
 from staffcast.tables.reader import read_table
 from staffcast.tasks import TASKS
 
@@ -42,7 +43,11 @@ class Result(NamedTuple):
     auc: float
     brier: float
     seconds: float
-    verdict: str
+    manifest: Manifest
+
+    @property
+    def verdict(self) -> str:
+        return self.manifest.evaluation.verdict.partition(".")[0]
 
     @property
     def missed(self) -> list[str]:
@@ -55,7 +60,7 @@ class Result(NamedTuple):
         return [name for name, met in bars.items() if not met]
 
 
-def measure(suite: Path, table: str, recipe: str, seed: int) -> Result:
+def measure(suite: Path, table: str, recipe: str = "default", seed: int = 0) -> Result:
     task = table.partition("-")[0]
     with TemporaryDirectory() as models:
         command = [sys.executable, "-m", "staffcast", "train", task, suite / f"{table}.train.csv"]
@@ -66,9 +71,8 @@ def measure(suite: Path, table: str, recipe: str, seed: int) -> Result:
         predictor = staffcast.load(task, models=models)
     test = read_table(suite / f"{table}.test.csv").frame
     outcome, scores = test[TARGET].cast(int), predictor.predict(test)["probability"]
-    verdict = predictor.manifest.evaluation.verdict.partition(".")[0]
     auc, brier = roc_auc_score(outcome, scores), brier_score_loss(outcome, scores)
-    return Result(table, auc, brier, seconds, verdict)
+    return Result(table, auc, brier, seconds, predictor.manifest)
 
 
 def show_row(result: Result) -> None:

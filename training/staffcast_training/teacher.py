@@ -17,7 +17,6 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
-from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from staffcast.cpus import available_cpus
@@ -143,8 +142,9 @@ def _blend_out_of_fold(opinions: Floats, outcome: Outcome, fold: Rows) -> Probab
 
 def _side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """One thread a job, so that sums come out the same however many cores there are."""
-    with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # the networks stop early on purpose
+    # Some members stop early on purpose, and warn. scikit-learn swaps the warning filters in each
+    # thread, so that one now and then slips through: `record` catches those.
+    with threadpool_limits(1), warnings.catch_warnings(record=True, action="ignore"):
         # OpenMP's limit belongs to the thread that sets it.
         limit = (1, "openmp")
         with ThreadPoolExecutor(available_cpus(), "teacher", threadpool_limits, limit) as pool:

@@ -1,0 +1,22 @@
+"""The papers' comparisons over repeated splits: `python -m benchmarks.papers SUITE_DIR`.
+
+Only the suite's training files are read. Every method sees the same splits.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.papers import chrnna, gokf
+from benchmarks.papers.comparison import compare
+
+PAPERS = {"chrnna": chrnna, "gokf": gokf}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m benchmarks.papers", description=__doc__)
+    parser.add_argument("suite", type=Path, metavar="SUITE_DIR")
+    parser.add_argument("--only", nargs="+", choices=PAPERS, default=list(PAPERS))
+    parser.add_argument("--splits", type=int, default=5)
+    options = parser.parse_args()
+    for name in options.only:
+        paper = PAPERS[name]
+        compare(name.upper(), paper.tables(options.suite), paper.methods, options.splits)
