@@ -83,7 +83,7 @@ def _times_in_100(share: float) -> str:
 def _why_no_skill(auc: float) -> str:
     if auc < 0.6:
         return "These columns say little or nothing about the outcome."
-    return "With so few held-out rows that could be luck; more rows would settle it."
+    return "With so few distinct cases to test on, that could be luck; more data would settle it."
 
 
 def _beside_logistic(low: float, high: float) -> str:
