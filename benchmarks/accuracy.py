@@ -16,8 +16,9 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import staffcast
 from staffcast.bundle.manifest import Manifest
+from staffcast.inference.predictor import Predictor
 from staffcast.tables.reader import read_table
-from staffcast.tasks import TASKS
+from staffcast.tasks import TASKS, Task
 
 TARGET = "outcome"
 AUC_MARGIN, BRIER_MARGIN, MOST_SECONDS = 0.005, 0.03, 90
@@ -60,15 +61,18 @@ class Result(NamedTuple):
         return [name for name, met in bars.items() if not met]
 
 
-def measure(suite: Path, table: str, recipe: str = "default", seed: int = 0) -> Result:
-    task = table.partition("-")[0]
+def trained(task: Task, source: Path, *options: str) -> Predictor:
     with TemporaryDirectory() as models:
-        command = [sys.executable, "-m", "staffcast", "train", task, suite / f"{table}.train.csv"]
-        options = ["--target", TARGET, "--recipe", recipe, "--seed", str(seed), "--models", models]
-        started = time.perf_counter()
+        command = [sys.executable, "-m", "staffcast", "train", task, source, "--models", models]
         subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
-        seconds = time.perf_counter() - started
-        predictor = staffcast.load(task, models=models)
+        return staffcast.load(task, models=models)
+
+
+def measure(suite: Path, table: str, recipe: str = "default", seed: int = 0) -> Result:
+    options = ["--target", TARGET, "--recipe", recipe, "--seed", str(seed)]
+    started = time.perf_counter()
+    predictor = trained(table.partition("-")[0], suite / f"{table}.train.csv", *options)
+    seconds = time.perf_counter() - started
     test = read_table(suite / f"{table}.test.csv").frame
     outcome, scores = test[TARGET].cast(int), predictor.predict(test)["probability"]
     auc, brier = roc_auc_score(outcome, scores), brier_score_loss(outcome, scores)

@@ -1,4 +1,4 @@
-"""Noise columns and shuffled outcomes: `python -m benchmarks.sanity SUITE_DIR`."""
+"""Noise, shuffled outcomes and a known hazard: `python -m benchmarks.sanity SUITE_DIR`."""
 
 import argparse
 import shutil
@@ -9,11 +9,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from benchmarks.accuracy import TARGET, measure
+from benchmarks.accuracy import TARGET, measure, trained
+from staffcast.schema.dates import DAYS_PER_YEAR
+from staffcast_training import synthetic
 
 NOISY_TABLE = "attrition-kaggle"
 SHUFFLED_TABLES = ("attrition-kaggle", "performance-airline")
 NOISE_COLUMNS, FEWEST_DROPPED, MOST_AUC_LOST = 20, 18, 0.003
+DATED_PEOPLE, MOST_RISK_ERROR = 20_000, 0.03
 
 
 def with_noise(path, seed):
@@ -54,6 +57,26 @@ def admits_no_skill(suite, folder, table):
     return not result.manifest.evaluation.has_skill
 
 
+def matches_a_known_hazard(folder):
+    """Trains on a synthetic export with dates, and scores a fresh workforce whose risk is known."""
+    synthetic.dated_table(DATED_PEOPLE, seed=1).write_csv(folder / "dated.csv")
+    today = synthetic.EXPORT_DATE
+    dates = ["--hired", "hire_date", "--exited", "exit_date", "--as-of", str(today)]
+    predictor = trained("attrition", folder / "dated.csv", *dates)
+    staff = synthetic.dated_table(DATED_PEOPLE, seed=2).filter(pl.col("exit_date").is_null())
+    tenure = (today - staff["hire_date"]).dt.total_days().to_numpy() / DAYS_PER_YEAR
+    truth = synthetic.true_risk(staff, tenure)
+    given = predictor.predict(staff, as_of=today)["probability"].to_numpy()
+    worst = max(
+        abs(np.mean(tenth)) for tenth in np.array_split((given - truth)[given.argsort()], 10)
+    )
+    print(
+        f"Known hazard: mean {given.mean():.3f} against a true {truth.mean():.3f}. "
+        f"A person is off by {np.abs(given - truth).mean():.3f}; the worst tenth by {worst:.3f}."
+    )
+    return worst <= MOST_RISK_ERROR
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path, metavar="SUITE_DIR")
@@ -61,4 +84,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         passed = [drops_noise(suite, Path(scratch))]
         passed += [admits_no_skill(suite, Path(scratch), table) for table in SHUFFLED_TABLES]
+        passed += [matches_a_known_hazard(Path(scratch))]
     sys.exit(not all(passed))
