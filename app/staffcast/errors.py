@@ -1,7 +1,9 @@
 """Failures that a user can act on. A message names the cause and the fix, never a cell's value."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+Error = TypeVar("Error", bound=Exception)
 
 
 class StaffcastError(Exception):
@@ -42,3 +44,9 @@ class BundleError(StaffcastError):
 
 class UnavailableError(StaffcastError):
     """The work cannot be done now, but the same request may succeed later."""
+
+
+def without_frames(error: Error) -> Error:
+    """For an error that is kept. Its frames hold the input, in a cycle that is freed only late."""
+    error.__context__ = error.__cause__ = None
+    return error.with_traceback(None)

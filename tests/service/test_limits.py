@@ -1,7 +1,11 @@
 import asyncio
 import contextlib
+import json
+import mmap
 import socket
+import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +87,17 @@ def test_a_full_lane_refuses_and_then_recovers():
         return [*await asyncio.gather(*accepted), await lane.run(go.wait)]
 
     assert asyncio.run(overfill()) == [True] * 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("route", ["/predict/attrition", "/explain/attrition", BATCH])
+def test_a_refused_body_is_let_go(server, route):
+    def megabytes():
+        pages = Path(f"/proc/{server.process.pid}/statm").read_text().split()[1]
+        return int(pages) * mmap.PAGESIZE / limits.MIB
+
+    bad = {"notes": "x" * 1_000_000}
+    body, before = json.dumps({"records": [bad]} if route == BATCH else bad), megabytes()
+    for _ in range(80):
+        assert "is missing" in server.client.post(route, content=body, headers=JSON).text
+    assert megabytes() - before < 40

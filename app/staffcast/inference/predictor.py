@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from staffcast.bundle.folder import Bundle
 from staffcast.bundle.manifest import BANDS
-from staffcast.errors import RecordError, StaffcastError
+from staffcast.errors import RecordError, StaffcastError, without_frames
 from staffcast.inference.session import Session
 from staffcast.schema.encoder import Encoder, Matrix
 from staffcast.schema.records import Record, RecordReader
@@ -65,7 +65,7 @@ class Predictor:
             try:
                 results.append(self.reader.read(record, today))
             except RecordError as error:
-                results.append(error.with_traceback(None))
+                results.append(without_frames(error))
         return results
 
     def probabilities(self, matrix: Matrix) -> NDArray[np.float64]:

@@ -1,56 +1,58 @@
-"""Single records that arrive together are scored, and committed to the log, together.
+"""Single records that arrive together are read, scored and committed to the log together.
 
-There is no timer. A lone request starts at once, and whatever arrives while one batch is being
-scored becomes the next.
+There is no timer. A batch starts as soon as the event loop has no more requests to add to it, and
+whatever arrives while it is being scored becomes the next.
 """
 
 import asyncio
 import threading
+from datetime import date
 from queue import SimpleQueue
-from typing import NamedTuple
 
+from staffcast.errors import StaffcastError, without_frames
 from staffcast.inference.predictor import Predictor
-from staffcast.ledger.decisions import Decision
 from staffcast.schema.records import Record
 from staffcast.service import limits
+from staffcast.service.bodies import parse_json
 from staffcast.service.lanes import overloaded
 from staffcast.service.recorder import Recorder, as_decisions
 
+_FULL_BATCH = 128
 
-class _Waiting(NamedTuple):
-    record: Record
-    key: str
-    answer: asyncio.Future[bytes]
-
-
-_Batch = dict[Predictor, list[_Waiting]]
+_Waiting = tuple[bytes, str, asyncio.Future[bytes]]  # the body, the key's name and the answer
+_Outcome = tuple[asyncio.Future[bytes], bytes | Exception]
 
 
 class Batcher:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._next: _Batch = {}
+        self._next: dict[Predictor, list[_Waiting]] = {}
         self._busy = False
-        self._batches: SimpleQueue[_Batch] = SimpleQueue()
+        self._batches: SimpleQueue[dict[Predictor, list[_Waiting]]] = SimpleQueue()
 
     def start(self) -> None:
         self._loop = asyncio.get_running_loop()
         # A plain thread and queue: an executor's hand-over costs more than scoring one record.
         threading.Thread(target=self._work, name="batcher", daemon=True).start()
 
-    def predict(self, predictor: Predictor, record: Record, key: str) -> asyncio.Future[bytes]:
-        """The logged prediction, as JSON. The record is valid, so it cannot fail its batch."""
+    def predict(self, predictor: Predictor, body: bytes, key: str) -> asyncio.Future[bytes]:
+        """The logged prediction, as JSON. A bad record fails alone."""
         waiting = self._next.setdefault(predictor, [])
         if len(waiting) >= limits.WAITING_RECORDS:
             raise overloaded()
         answer: asyncio.Future[bytes] = self._loop.create_future()
-        waiting.append(_Waiting(record, key, answer))
+        waiting.append((body, key, answer))
         if not self._busy:
             self._busy = True
-            self._loop.call_soon(self._hand_over)
+            self._loop.call_soon(self._gather, 0, 0)
         return answer
 
-    def _hand_over(self) -> None:
+    def _gather(self, before: int, earlier: int) -> None:
+        """A request takes two turns of the loop to get here, so two quiet turns end a batch."""
+        size = sum(map(len, self._next.values()))
+        if earlier < size < _FULL_BATCH:
+            self._loop.call_soon(self._gather, size, before)
+            return
         batch, self._next = self._next, {}
         self._busy = bool(batch)
         if batch:
@@ -58,29 +60,36 @@ class Batcher:
 
     def _work(self) -> None:
         while True:
-            batch = self._batches.get()
+            for predictor, waiting in self._batches.get().items():
+                try:
+                    outcomes = self._score(predictor, waiting)
+                except Exception as error:
+                    outcomes = [(answer, error) for _, _, answer in waiting]
+                self._loop.call_soon_threadsafe(_deliver, outcomes)
+            self._loop.call_soon_threadsafe(self._gather, 0, 0)
+
+    def _score(self, predictor: Predictor, waiting: list[_Waiting]) -> list[_Outcome]:
+        today = date.today()
+        valid: list[tuple[Record, str, asyncio.Future[bytes]]] = []
+        refused: list[_Outcome] = []
+        for body, key, answer in waiting:
             try:
-                outcome: list[Decision] | Exception = self._score(batch)
-            except Exception as error:
-                outcome = error
-            self._loop.call_soon_threadsafe(self._deliver, batch, outcome)
-
-    def _score(self, batch: _Batch) -> list[Decision]:
-        decisions = []
-        for predictor, waiting in batch.items():
-            records, keys, _ = zip(*waiting, strict=True)
-            answers = predictor.answer(records)
-            decisions += as_decisions(predictor, records, answers, keys, "predict")
+                valid.append((predictor.reader.read(parse_json(body), today), key, answer))
+            except StaffcastError as error:
+                refused.append((answer, without_frames(error)))
+        if not valid:
+            return refused
+        records, keys, answers = zip(*valid, strict=True)
+        decisions = as_decisions(predictor, records, predictor.answer(records), keys, "predict")
         self._recorder.commit(decisions)
-        return decisions
+        return [*zip(answers, [each.answer for each in decisions], strict=True), *refused]
 
-    def _deliver(self, batch: _Batch, outcome: list[Decision] | Exception) -> None:
-        answers = (each.answer for waiting in batch.values() for each in waiting)
-        for index, answer in enumerate(answers):
-            if answer.cancelled():
-                continue
-            if isinstance(outcome, Exception):
-                answer.set_exception(outcome)
-            else:
-                answer.set_result(outcome[index].answer)
-        self._hand_over()
+
+def _deliver(outcomes: list[_Outcome]) -> None:
+    for answer, outcome in outcomes:
+        if answer.cancelled():
+            continue
+        if isinstance(outcome, Exception):
+            answer.set_exception(outcome)
+        else:
+            answer.set_result(outcome)

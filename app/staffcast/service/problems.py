@@ -20,6 +20,7 @@ from staffcast.errors import (
     StaffcastError,
     TooLargeError,
     UnavailableError,
+    without_frames,
 )
 from staffcast.service.logs import log_crash
 
@@ -61,6 +62,8 @@ async def answer_failure(request: Request, error: Exception) -> Response:
     status, detail = _describe(error)
     if status == 500:
         log_crash(error, request.scope["request_id"])
+    else:
+        without_frames(error)  # a future that it passed through still keeps it
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if status == 503:
         headers["Retry-After"] = "1"

@@ -86,6 +86,7 @@ def _run(service: Service, app: "Gate | str", **options: Any) -> None:
         access_log=False,  # its lines hold the path; see logs.AccessLog
         proxy_headers=False,
         server_header=False,
+        http="httptools",
         ws="none",
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,

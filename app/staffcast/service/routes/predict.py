@@ -1,11 +1,10 @@
-from datetime import date
 from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from staffcast.service import bulk, limits
-from staffcast.service.bodies import parse_json, read_body, read_records_or_file
+from staffcast.service.bodies import read_body, read_records_or_file
 from staffcast.service.dependencies import JsonBytes, Model, Parts, Scorer, Sheet, admit
 from staffcast.service.openapi import RECORD, takes
 from staffcast.service.shapes import BatchResults, Prediction
@@ -17,8 +16,8 @@ router = APIRouter(tags=["Predict"])
 @router.post("/predict/{task}", response_model=Prediction, openapi_extra=takes(RECORD))
 async def predict(caller: Scorer, service: Parts, predictor: Model, request: Request) -> Response:
     """Score one employee."""
-    record = predictor.reader.read(parse_json(await read_body(request)), date.today())
-    return JsonBytes(await service.batcher.predict(predictor, record, caller.name))
+    body = await read_body(request)
+    return JsonBytes(await service.batcher.predict(predictor, body, caller.name))
 
 
 @router.post(
