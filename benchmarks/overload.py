@@ -11,6 +11,7 @@ import orjson
 
 from benchmarks.harness import load, peak_mb, print_table, staffcast_on_one_core
 from staffcast.service import limits
+from tests.support.server import wait_until
 
 JSON = {"content-type": "application/json"}
 
@@ -26,13 +27,15 @@ def measure(workloads, seconds):
         "Oversized": b" " * (limits.BULK_BYTES + 1),
         "Deeply nested": b'{"records":' + b"[" * 400_000,
     }
-    rows = []
+    rows, thousand = [], [{"records": records[:1000]}]
     with staffcast_on_one_core(workload.models) as server:
 
         def trial(name, send):
             with _probing(server, path, records[0]) as probes:
                 answers = send()
-            recovered = server.client.post(path, json=records[0]).status_code
+            started = time.perf_counter()
+            wait_until(lambda: server.client.post(batch, json=thousand[0]).is_success, 120)
+            recovered = f"{time.perf_counter() - started:.1f}"
             slowest = (f"{1000 * max(times):,.0f}" for times in probes.values())
             rows.append((name, answers, *slowest, f"{peak_mb(server.process.pid):.0f}", recovered))
 
@@ -42,11 +45,10 @@ def measure(workloads, seconds):
             return f"{answered:,} answered, {result.refused:,} refused, {result.lost} dropped"
 
         trial("Single records, 4,000 connections", lambda: flood(server.url + path, records, 4000))
-        thousand = [{"records": records[:1000]}]
         trial("Batches, 400 connections", lambda: flood(server.url + batch, thousand, 400))
         for name, body in bodies.items():
             trial(f"{name}, 20 at once", lambda body=body: _at_once(server, batch, body))
-    headings = ("Load", "Answers", "Slowest probe ms", "Slowest single ms", "Peak MB", "Afterwards")
+    headings = ("Load", "Answers", "Slowest probe ms", "Slowest single ms", "Peak MB", "Recovery s")
     print_table("Overload", headings, rows)
 
 

@@ -22,7 +22,7 @@ _PRAGMAS = (
     "synchronous = FULL",  # an answered prediction survives a power cut
     "secure_delete = ON",
     "temp_store = MEMORY",  # or statement journals would put rows in temporary files
-    "wal_autocheckpoint = 4000",
+    "wal_autocheckpoint = 500",  # requests wait for a checkpoint, so keep each one short
 )
 _COLUMNS = decisions.c.keys()[1:]
 _MOST_ROWS = 2048  # times the columns, within SQLite's limit of 32,766 parameters
