@@ -26,7 +26,7 @@ def test_forecast_prints_a_table_in_which_cells_stay_text(run):
     answer = json.loads(run("forecast", records, "--json").stdout)
     everyone = output.splitlines()[1].split()
     assert everyone[:3] == ["Everyone", "51", f"{answer['overall']['expected_leavers']:.1f}"]
-    for part in (r"[red]\x1b[2J", "(2 groups, pooled)", "High performers", "12 months", "salary"):
+    for part in ("[red] [2J", "(2 groups, pooled)", "High performers", "12 months", "salary"):
         assert part in output
     assert "\x1b" not in output
     assert "tiny" not in output

@@ -113,13 +113,13 @@ def test_a_spreadsheet_by_keyboard_with_cells_that_hold_markup_and_formulas(page
     records[1]["employee_id"], records[2]["salary"] = FORMULA, "lots"
     records = [{"team": record.pop("team"), **record} for record in records]
     (file := tmp_path / "staff.csv").write_bytes(as_csv(records))
+    # Listening takes a moment to begin, so it starts long before the key is pressed.
+    page.on("filechooser", lambda chooser: chooser.set_files(file))
     sign_in(page, server)
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowRight")
     tab_to(page, page.locator("#file"))
-    with page.expect_file_chooser() as chooser:
-        page.keyboard.press("Space")
-    chooser.value.set_files(file)
+    page.keyboard.press("Space")
 
     expect(page.locator("#progress")).to_have_text("staff.csv: 32 scored, and 1 could not be read.")
     expect(page.locator(".ranking tbody th").first).to_have_text(MARKUP)

@@ -23,7 +23,7 @@ def announce(server, path, size):
     """Send the headers of a request whose body has yet to come."""
     connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
     head = f"POST {path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
-    connection.sendall(f"{head}Content-Length: {size}\r\n\r\n".encode())
+    connection.sendall(f"{head}Expect: 100-continue\r\nContent-Length: {size}\r\n\r\n".encode())
     return connection
 
 
@@ -69,9 +69,10 @@ def test_big_bodies_past_the_memory_budget_are_turned_away_while_singles_flow(se
 
     with contextlib.ExitStack() as held:
         for _ in range(limits.HELD_BYTES // limits.BULK_BYTES):
-            held.enter_context(announce(server, BATCH, limits.BULK_BYTES))
-        wait_until(lambda: send_batch().status_code == 503)
-        assert send_batch().headers["retry-after"] == "1"
+            connection = held.enter_context(announce(server, BATCH, limits.BULK_BYTES))
+            assert b"100 Continue" in connection.recv(100)
+        refusal = send_batch()
+        assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "1")
         assert server.client.post("/predict/attrition", json=EXAMPLES["attrition"]).is_success
     wait_until(lambda: send_batch().is_success)
 
