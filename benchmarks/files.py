@@ -37,8 +37,4 @@ def _compare(workload):
                 table.write_csv(file, include_header=False)
         ten_million = run(*score, "--models", workload.models)
     lead = f"{pandas.seconds / million.seconds:.1f}x"
-    return workload.task, _shown(pandas), _shown(million), lead, _shown(ten_million)
-
-
-def _shown(usage):
-    return f"{usage.seconds:.1f} s, {usage.peak_mb:,.0f} MB"
+    return workload.task, pandas, million, lead, ten_million

@@ -34,6 +34,9 @@ class Usage(NamedTuple):
     seconds: float
     peak_mb: float
 
+    def __str__(self):
+        return f"{self.seconds:.1f} s, {self.peak_mb:,.0f} MB"
+
 
 @contextlib.contextmanager
 def staffcast_on_one_core(models):

@@ -82,7 +82,7 @@ def _pool(design: Design, sequence: Tensor, codes: Tensor) -> Tensor:
     return pooled
 
 
-@keras.saving.register_keras_serializable("staffcast")  # type: ignore[untyped-decorator]
+@keras.saving.register_keras_serializable("staffcast")
 class RatingCodes(keras.layers.Layer):  # type: ignore[misc]
     """tanh(level * scale + offset), (rows, ratings, 1) to (rows, ratings, width).
 
