@@ -35,6 +35,6 @@ def test_schemathesis_finds_nothing(store, tmp_path):
     with Server(tmp_path, store.root) as server:
         command = [sys.executable, "-m", "schemathesis.cli", "--config-file", configuration, "run"]
         command += [f"{server.url}/openapi.json", "--header", f"Authorization: Bearer {KEY}"]
-        command += ["--max-examples=10", "--seed=1", "--phases=examples,fuzzing"]
+        command += ["--max-examples=10", "--seed=1", "--phases=examples,coverage,fuzzing"]
         result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert result.returncode == 0, result.stdout[-5000:]

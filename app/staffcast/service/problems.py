@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import iter_route_contexts
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -65,6 +66,8 @@ async def answer_failure(request: Request, error: Exception) -> Response:
     else:
         without_frames(error)  # a future that it passed through still keeps it
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    if status == 405 and "route" in request.scope:
+        headers["Allow"] = _allowed_methods(request)
     if status == 503:
         headers["Retry-After"] = "1"
     if request.scope["path"].startswith("/v2"):  # the Open Inference Protocol has its own shape
@@ -78,6 +81,13 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         "errors": [each._asdict() for each in getattr(error, "problems", ())],
     }
     return Response(orjson.dumps(document), status, headers, MEDIA_TYPE)
+
+
+def _allowed_methods(request: Request) -> str:
+    """FastAPI names only those of the first route with this path."""
+    routes = iter_route_contexts(request.app.routes)
+    same = (route for route in routes if route.path == request.scope["route"].path)
+    return ", ".join(sorted({method for route in same for method in route.methods or ()}))
 
 
 def _describe(error: Exception) -> tuple[int, str]:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, Field, StrictInt
 
 from staffcast.errors import InputError, Problem, RecordError
 from staffcast.service.bodies import check_rows, parse_body
@@ -15,14 +15,16 @@ _DTYPES = {
     **{f"FP{8 * size}": f"<f{size}" for size in (2, 4, 8)},
 }
 
+_Size = Annotated[StrictInt, Field(ge=0)]
+
 
 class TensorParameters(BaseModel):
-    binary_data_size: NonNegativeInt | None = None
+    binary_data_size: _Size | None = None
 
 
 class InputTensor(BaseModel):
     name: str
-    shape: list[NonNegativeInt] = Field(min_length=1, max_length=2)
+    shape: list[_Size] = Field(min_length=1, max_length=2)
     datatype: Literal[*_DTYPES, "BYTES"]  # type: ignore[valid-type]
     data: list[Any] | None = None
     parameters: TensorParameters | None = None

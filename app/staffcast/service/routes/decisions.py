@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import orjson
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field, StrictBool, StrictInt
+from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from staffcast.insight import history
@@ -24,6 +24,9 @@ from staffcast.service.shapes import Prediction
 from staffcast.tasks import as_task
 
 router = APIRouter(tags=["Decision log"])
+
+# Pydantic alone would take a number as seconds since 1970.
+_IsoDate = Annotated[date, BeforeValidator(date.fromisoformat)]
 
 
 class _AnyText(PathConvertor):
@@ -110,7 +113,7 @@ async def load_outcomes(
     service: Parts,
     task: str,
     request: Request,
-    as_of: Annotated[date | None, Query(description="For rows with no date.")] = None,
+    as_of: Annotated[_IsoDate | None, Query(description="For rows with no date.")] = None,
     id: Annotated[str, Query(description="A file's id column.")] = Columns.id,
     target: Annotated[str, Query(description="A file's outcome column.")] = Columns.target,
     positive: Annotated[tuple[str, ...], Query(description="Its values that mean yes.")] = (),
