@@ -80,22 +80,36 @@ def test_unreadable_rows_are_counted_and_the_rest_audited(audit, staff):
     [
         (["--group", "Gender"], "no column Gender. It has Perception"),
         (["--group", "Badge"], "Badge has 600 different values"),
-        (["--group", "Sex", "--target", "Result"], "--positive VALUE"),
-        (["--group", "Sex", "--target", "Result", "--positive", "Mett"], "never holds Mett"),
+        (["--group", "Sex", "--target", "Not met"], "--positive VALUE"),
+        (["--group", "Sex", "--target", "Result", "--positive", "Mett"], "never holds 'Mett'"),
         (["--group", "Sex", "--positive", "Met"], "--positive needs --target"),
     ],
 )
 def test_a_mistake_is_named(audit, staff, options, message):
     with pytest.raises(InputError, match=message):
-        audit(staff, *options)
+        audit(staff.with_columns((staff["Result"] != "Met").alias("Not met")), *options)
+
+
+def test_one_persons_many_rows_do_not_make_a_group(audit, staff):
+    result = audit(staff.with_columns(employee_id=staff["Sex"]), "--group", "Sex", "--json")
+    assert [group["finding"] for group in result["tables"][0]["groups"]] == ["too few to judge"] * 2
+    assert "repeat an employee id: 598" in result["warnings"][-1]
 
 
 def test_it_needs_no_training_library(store, staff, tmp_path):
     staff.write_csv(tmp_path / "staff.csv")
-    absent = ["sklearn", "scipy", "jinja2", "matplotlib", "onnx", "pandas", "staffcast_training"]
+    absent = ["sklearn", "scipy", "jinja2", "matplotlib", "onnx", "pandas"]
     script = (
         f"import sys; sys.modules |= dict.fromkeys({absent}); import staffcast.cli as c; c.main()"
     )
-    options = [tmp_path / "staff.csv", "--group", "Sex", "--models", store.root]
+    options = [
+        tmp_path / "staff.csv",
+        "--group",
+        "Sex",
+        "--target",
+        "Result",
+        "--models",
+        store.root,
+    ]
     command = [sys.executable, "-c", script, "audit", "performance", *options]
     assert "Perception stands in for Sex" in subprocess.check_output(command, text=True)

@@ -1,3 +1,7 @@
+from datetime import date, datetime
+
+import numpy as np
+import pandas as pd
 import pytest
 
 import staffcast
@@ -42,3 +46,25 @@ def test_a_model_that_misses_its_known_answer_is_refused(store):
 def test_an_unknown_task_is_refused(store):
     with pytest.raises(NotFoundError, match="performance or attrition"):
         staffcast.load("salary", store.root)
+
+
+def test_pythons_own_values_mean_what_their_json_would(store):
+    predictor, record = staffcast.load("attrition", models=store.root), EXAMPLES["attrition"]
+    plain = record | {"satisfaction": None, "hire_date": "2020-01-31"}
+    native = record | {"satisfaction": np.nan, "hire_date": date(2020, 1, 31)}
+    native["salary"] = np.int64(record["salary"])
+    expected = predictor.predict(plain, as_of=date(2024, 1, 1))
+    for data in (native, pd.Series(native)):
+        assert predictor.predict(data, as_of=datetime(2024, 1, 1, 12)) == expected
+
+
+@pytest.mark.parametrize("key", ["employeeId", "EmployeeID", "Employee ID"])
+def test_an_id_is_kept_under_its_usual_spellings(store, key):
+    predictor = staffcast.load("performance", models=store.root)
+    assert predictor.predict(RATINGS | {key: "E1"})["employee_id"] == "E1"
+
+
+def test_a_hire_date_in_the_future_draws_a_warning(store):
+    predictor = staffcast.load("attrition", models=store.root)
+    [warning] = predictor.predict(EXAMPLES["attrition"] | {"hire_date": "2072-03-15"})["warnings"]
+    assert warning.startswith("hire_date is far outside")

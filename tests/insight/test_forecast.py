@@ -128,3 +128,15 @@ def test_what_weakens_the_forecast_is_stated(store):
     for part in ("no better than chance", "by when", "repeat an employee id: 5", "for 6 people"):
         assert part in text
     assert "satisfaction" not in text
+
+
+def test_one_persons_many_rows_are_not_a_group(attrition):
+    records = staff(9, team="many") + staff(12, 2, team="one", employee_id="E1")
+    assert of(attrition, records, "team").groups == []
+
+
+def test_those_whose_exit_date_has_passed_are_left_out(store):
+    dated = Predictor(store.open("attrition", publish(store, "attrition", exit_header="Exit Date")))
+    exits = [None, "1/1/1900", "2090-01-01", "2020-05-17"]
+    result = of(dated, [record for day in exits for record in staff(2, exit_date=day)])
+    assert (result.overall.people, result.skipped.already_left) == (6, 2)

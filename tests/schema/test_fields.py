@@ -44,7 +44,6 @@ HIRED = Tenure(**NAMED, low=0, high=20, order="month-first")
         (GRADE, "WOMEN\N{RIGHT SINGLE QUOTATION MARK}S  wear", 5),
         (HIRED, "2,125", 2.125),
         (HIRED, "12/01/2023", 31 / 365.25),
-        (HIRED, "2030-01-01", 0),
     ],
 )
 def test_what_a_value_means(field, value, number):

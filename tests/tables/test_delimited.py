@@ -97,3 +97,10 @@ def test_cells_survive_wherever_the_blocks_are_cut(cells, separator, block):
         patch.setattr(delimited, "_BLOCK_CHARACTERS", block)
         found = rows_of(text.getvalue())
     assert found == [tuple(cell.strip() or None for cell in row) for row in rows]
+
+
+def test_subtotals_are_skipped_but_not_people_in_total_rewards():
+    people = "Team,A,B,C,Pay\nTotal Rewards,1,2,3,40\n{}Sales,3,2,1,50\n{}"
+    extras = "Subtotal,,,,40\n", "Total (2 people),,,,90\nExported by HR on 2026-12-31,,,,\n"
+    assert rows_of(people.format(*extras)) == rows_of(people.format("", ""))
+    assert len(rows_of(people.format(*extras))) == 2

@@ -110,6 +110,7 @@ def _describe(
         outcome=dataset.outcome,
         horizon_months=dataset.horizon_months,
         id_header=dataset.id_header,
+        exit_header=dataset.exit_header,
         inputs=inputs.fields,
         selected_columns=tuple(field.header for field in inputs.fields),
         unselected_columns=tuple(field.header for field in unselected),

@@ -61,6 +61,7 @@ class Manifest(BaseModel, frozen=True):
     outcome: str  # what a probability is the chance of, in words
     horizon_months: int | None = None
     id_header: str | None = None
+    exit_header: str | None = None
     inputs: tuple[Field, ...]
     selected_columns: tuple[str, ...]  # the headers of `inputs`
     unselected_columns: tuple[str, ...] = ()  # usable, but left out by the search

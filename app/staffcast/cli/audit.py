@@ -18,6 +18,7 @@ from staffcast.cli.options import (
     day_or_today,
 )
 from staffcast.cli.output import printable, show_json
+from staffcast.errors import InputError
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -56,17 +57,20 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
-    from staffcast.insight.bias_audit import audit_table
+    from staffcast.insight.bias_audit import audit_table, named_column
     from staffcast.tables.reader import read_table
+    from staffcast_training.data.outcome import known_outcomes
 
+    if positive and not target:
+        raise InputError("--positive needs --target COL, the column that holds the outcome.")
+    predictor, table = load(task, models, version=version), read_table(file, sheet=sheet)
+    outcome = None
+    if target:
+        header = named_column(table.frame, "--target", target)
+        outcome = known_outcomes(task, table, header, positive or ())
+    today = day_or_today(as_of)
     result = audit_table(
-        load(task, models, version=version),
-        read_table(file, sheet=sheet).frame,
-        group,
-        day_or_today(as_of),
-        target=target,
-        positive=positive or (),
-        favourable=favourable,
+        predictor, table.frame, group, today, outcome=outcome, favourable=favourable
     )
     if as_json:
         show_json(asdict(result))

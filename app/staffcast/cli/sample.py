@@ -32,11 +32,12 @@ def sample(
         ("attrition", "-dates", synthetic.dated_table, dates),
     ]
     paths = [folder / f"synthetic-{task}{suffix}.csv" for task, suffix, _, _ in samples]
-    if taken := [path for path in paths if path.exists()]:
-        raise InputError(f"{taken[0]} already exists. Choose another folder, or remove the file.")
+    contents = [make(rows, seed).write_csv().encode() for _, _, make, _ in samples]
+    for path, content in zip(paths, contents, strict=True):
+        if path.exists() and path.read_bytes() != content:
+            raise InputError(f"{path} already exists. Choose another folder, or remove the file.")
     folder.mkdir(parents=True, exist_ok=True)
     typer.echo(f"Writing {len(paths)} tables of {rows:,} synthetic people. To train on them:\n")
-    for path, (task, _, make, options) in zip(paths, samples, strict=True):
-        with path.open("xb") as stream:
-            make(rows, seed).write_csv(stream)
+    for path, content, (task, _, _, options) in zip(paths, contents, samples, strict=True):
+        path.write_bytes(content)
         typer.echo(f"  staffcast train {task} {shlex.quote(str(path))} {options}")

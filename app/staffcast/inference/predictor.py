@@ -1,7 +1,7 @@
 """A verified model, ready to score. The service, `score`, Python and training all use it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -48,14 +48,16 @@ class Predictor:
         gives a frame, in order, with an `error` in place of each bad row's prediction.
         `as_of` is the day on which tenure is counted: today, by default.
         """
-        today = as_of or date.today()
+        today = as_of.date() if isinstance(as_of, datetime) else as_of or date.today()
         if isinstance(data, Mapping):
-            return self.answer([self.reader.read(data, today)])[0]
+            return self.answer([self.reader.read(_as_json(data), today)])[0]
         if hasattr(data, "columns"):
             from staffcast.inference.frames import predict_frame  # Polars is slow to import
 
             return predict_frame(self, data, today)
-        records = self.read_each(data, today)
+        if hasattr(data, "to_dict"):  # one row of a pandas frame
+            return self.predict(data.to_dict(), as_of=today)
+        records = self.read_each(map(_as_json, data), today)
         answers = iter(self.answer([record for record in records if isinstance(record, Record)]))
         return [next(answers) if isinstance(r, Record) else {"error": str(r)} for r in records]
 
@@ -106,3 +108,21 @@ class Predictor:
         gaps = np.abs(self.probabilities(matrix) - [each.probability for each in known])
         if not (gaps <= KNOWN_ANSWER_TOLERANCE).all():
             raise self.bundle.damaged("it does not give the answers recorded at training")
+
+
+def _as_json(record: object) -> object:
+    """Python has values that a request cannot hold: dates, NumPy's numbers, and NaN for a blank."""
+    if not isinstance(record, Mapping):
+        return record
+    return {
+        key: value if type(value) in (int, str) else _json_value(value)
+        for key, value in record.items()
+    }
+
+
+def _json_value(value: object) -> object:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float | date) and value != value:  # NaN, or pandas' NaT
+        return None
+    return value.isoformat() if isinstance(value, date) else value

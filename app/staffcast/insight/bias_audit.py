@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from staffcast.errors import InputError
+from staffcast.inference.frames import find_id
 from staffcast.inference.predictor import Predictor
 from staffcast.insight.bias import (
     FAVOURABLE,
@@ -21,7 +22,6 @@ from staffcast.insight.bias import (
 from staffcast.insight.bias_groups import Grouping, group_column
 from staffcast.insight.bias_proxies import Proxy, find_proxies
 from staffcast.schema.columns import encode_frame, find_header
-from staffcast.schema.words import FLAGS, fold, is_blank
 
 MOST_GROUPS = 250
 
@@ -47,26 +47,33 @@ def audit_table(
     groups: Sequence[str],
     today: date,
     *,
-    target: str | None = None,
-    positive: Sequence[str] = (),
+    outcome: NDArray[np.float64] | None = None,
     favourable: Favourable | None = None,
 ) -> Audit:
-    """Score every readable row, and compare the groups of each column and each pair of columns."""
+    """Score each person, and compare the groups of each column and each pair of columns.
+
+    `outcome` is 1 or 0 for each row, and NaN where it is not known.
+    """
     manifest = predictor.manifest
-    if positive and not target:
-        raise InputError("--positive needs --target COL, the column that holds the outcome.")
-    headers = dict.fromkeys(_header(frame, "--group", name) for name in groups)
+    headers = dict.fromkeys(named_column(frame, "--group", name) for name in groups)
     encoded = encode_frame(manifest.inputs, frame, today)
     readable = ~np.isin(np.arange(frame.height), list(encoded.problems))
     if not readable.any():
         causes = [f" The first fails on {each[0]}." for each in encoded.problems.values()]
         raise InputError(f"The table has no row that can be scored.{''.join(causes[:1])}")
-    frame, matrix = frame.filter(readable), encoded.matrix[readable]
+    used = readable.copy()
+    if id_column := find_id(predictor, frame.columns):
+        ids = frame[id_column].filter(readable)
+        used[readable] = ids.is_null() | ids.is_last_distinct()
+    warnings = manifest.warnings
+    if repeats := int(readable.sum() - used.sum()):
+        warnings.append(f"Rows that repeat an employee id: {repeats:,}. Only the last one counts.")
+    frame, matrix = frame.filter(used), encoded.matrix[used]
     scored = Scored(
         predictor.probabilities(matrix),
         manifest.cutoffs.yes,
         favourable or FAVOURABLE[manifest.task],
-        _outcome(frame[_header(frame, "--target", target)], positive) if target else None,
+        None if outcome is None else outcome[used],
     )
     groupings = [_grouping(frame[header], today) for header in headers]
     return Audit(
@@ -80,11 +87,11 @@ def audit_table(
         rules=scored.rules,
         tables=[bias_table(grouping, scored) for grouping in with_intersections(groupings)],
         proxies=find_proxies(manifest.inputs, matrix, groupings),
-        warnings=manifest.warnings,
+        warnings=warnings,
     )
 
 
-def _header(frame: pl.DataFrame, option: str, name: str) -> str:
+def named_column(frame: pl.DataFrame, option: str, name: str) -> str:
     if header := find_header(frame.columns, name):
         return header
     raise InputError(
@@ -100,20 +107,3 @@ def _grouping(column: pl.Series, today: date) -> Grouping:
             f"Choose a column with at most {MOST_GROUPS}, such as sex or ethnicity."
         )
     return grouping
-
-
-def _outcome(column: pl.Series, positive: Sequence[str]) -> NDArray[np.float64]:
-    """1 or 0 for each row, and NaN where the outcome is blank."""
-    texts = column.cast(pl.String)
-    stated = {text: fold(text) for text in texts.unique() if not is_blank(text)}
-    meanings = FLAGS
-    if positive:
-        if absent := [value for value in positive if fold(value) not in stated.values()]:
-            raise InputError(f"--positive: {column.name} never holds {absent[0]}.")
-        meanings = dict.fromkeys(stated.values(), 0.0) | dict.fromkeys(map(fold, positive), 1.0)
-    if not meanings.keys() >= set(stated.values()):
-        raise InputError(
-            f"{column.name} does not hold yes and no. Say what counts as yes with --positive VALUE."
-        )
-    readings = {text: meanings[word] for text, word in stated.items()}
-    return texts.replace_strict(readings, default=None, return_dtype=pl.Float64).to_numpy()

@@ -12,7 +12,7 @@ from staffcast.insight import withholding
 from staffcast.insight.intervals import CONFIDENCE, Labels, leaver_intervals
 from staffcast.insight.odds import Floats
 from staffcast.insight.withholding import HidesEveryone, People, members, showable
-from staffcast.insight.workforce import Readable, Skipped, Workforce, employee_ids
+from staffcast.insight.workforce import Readable, Skipped, Workforce, employee_ids, still_employed
 from staffcast.schema.fields import keys_of
 from staffcast.schema.records import id_text
 from staffcast.schema.words import fold, is_blank
@@ -67,8 +67,10 @@ def forecast(
     may_score: bool = True,
 ) -> Forecast:
     """Unless the caller `may_score` individuals anyway, copies of a record count as one person."""
-    staff = workforce.encode(attrition)
-    safe = _privacy_rule(staff, may_score=may_score)
+    staff = still_employed(workforce, attrition)
+    sent = employee_ids(workforce, attrition)
+    ids = [id_text(sent[row]) if sent else None for row in staff.rows.tolist()]
+    safe = _privacy_rule(staff, ids, may_score=may_score)
     names, labels = _groups(workforce, attrition, group_by, staff.rows)
     everyone = np.arange(len(labels))
     shown = sorted(showable(members(labels, everyone), safe))
@@ -78,7 +80,7 @@ def forecast(
     probabilities = attrition.probabilities(staff.matrix)
     [overall] = _figures(attrition, staff, probabilities, np.zeros_like(labels))
     parts = _figures(attrition, staff, probabilities, labels) if group_by else []
-    warnings = _warnings(attrition, workforce, staff)
+    warnings = _warnings(attrition, ids, staff)
     if performance and workforce.carries(performance):
         rated, likely = _likely_to_perform(performance, workforce, staff)
         counted = likely & (probabilities >= attrition.manifest.cutoffs.high)
@@ -105,20 +107,22 @@ def forecast(
     )
 
 
-def _privacy_rule(staff: Readable, *, may_score: bool) -> HidesEveryone:
+def _privacy_rule(staff: Readable, ids: list[str | None], *, may_score: bool) -> HidesEveryone:
     everyone = np.arange(len(staff.rows))
-    if not withholding.enough_people(everyone):
-        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {len(everyone)}."
+    enough = withholding.enough_people(ids)
+    if not enough(everyone):
+        people = len(set(ids) - {None}) + ids.count(None)
+        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {people}."
         raise InputError(" ".join([needs, *staff.skipped.warnings()]))
     if may_score:
-        return withholding.enough_people
-    safe = withholding.enough_different_people(staff.matrix)
-    if not safe(everyone):
+        return enough
+    varied = withholding.enough_different_people(staff.matrix)
+    if not varied(everyone):
         raise InputError(
             f"A forecast needs at least {SMALLEST_GROUP} different records, with no one record "
             "making up more than half. Send more people, or use a key with the score scope."
         )
-    return safe
+    return lambda people: enough(people) and varied(people)
 
 
 def _groups(
@@ -171,13 +175,12 @@ def _high_performers(rated: People, counted: NDArray[np.bool_]) -> HighPerformer
     return HighPerformers(rated=len(rated), at_high_risk=int(counted[rated].sum()))
 
 
-def _warnings(predictor: Predictor, workforce: Workforce, staff: Readable) -> list[str]:
+def _warnings(predictor: Predictor, ids: list[str | None], staff: Readable) -> list[str]:
     manifest = predictor.manifest
     found = manifest.warnings + staff.skipped.warnings()
     if manifest.horizon_months is None:
         found.append(_NO_HORIZON)
-    ids = [text for each in employee_ids(workforce, predictor) or () if (text := id_text(each))]
-    if repeats := len(ids) - len(set(ids)):
+    if repeats := len(ids) - ids.count(None) - len(set(ids) - {None}):
         found.append(f"Rows that repeat an employee id: {repeats:,}. Each counts as a person.")
     unusual = predictor.encoder.unusual(staff.matrix).sum(axis=0).tolist()
     return found + [

@@ -18,6 +18,8 @@ from staffcast.ledger.tables import timestamp
 from staffcast.schema.records import id_text
 from staffcast.tasks import TASKS, Task
 
+_NOTHING_ERASED = "The log held nothing under that id. Ids must match exactly, letter case too."
+
 
 def explain_decision(
     decision: Decision, predictor: Predictor, explainer: Explainer
@@ -49,7 +51,8 @@ def export_employee(engine: Engine, store: ModelStore, employee_id: str) -> dict
 def erase_employee(engine: Engine, store: ModelStore, employee_id: str, key: str) -> dict[str, Any]:
     receipt = erase_person(engine, id_text(employee_id) or "", key)
     bundles = _bundles_holding_people(store)
-    notes = [backend_of(engine).AFTER_ERASURE, _advice(bundles)]
+    found = receipt.decisions or receipt.outcomes
+    notes = [backend_of(engine).AFTER_ERASURE if found else _NOTHING_ERASED, _advice(bundles)]
     return {**receipt._asdict(), "bundles": bundles, "notes": notes}
 
 

@@ -61,6 +61,7 @@ def read_file(task: Task, table: "Table", columns: Columns, as_of: date | None) 
             raise InputError("Exit dates are outcomes of the attrition model only.")
         exits = _column(table, columns.exited, "exited")
         results, dates = _from_exits(places, exits, as_of or _today())
+        _require_one_status(places, ids, results)
     else:
         results = _labels(_column(table, columns.target, "target"), columns.positive)
         dates = _column(table, columns.date or "date", "date", optional=not columns.date)
@@ -85,8 +86,8 @@ def _labels(values: list[Value], positive: Sequence[str]) -> list[Value]:
     if not positive:
         return values
     wanted = set(map(fold, positive))
-    if wanted.isdisjoint(map(fold, values)):
-        raise InputError("No row has the `positive` value. Check its spelling.")
+    if wanted.difference(map(fold, values)):
+        raise InputError("One `positive` value is in no row. Check its spelling, or leave it out.")
     return [None if is_blank(value) else fold(value) in wanted for value in values]
 
 
@@ -103,6 +104,15 @@ def _from_exits(
             raise RecordError([Problem(place, str(error))]) from None
         dates.append(day.isoformat() if day and day <= as_of else None)
     return [day is not None for day in dates], dates
+
+
+def _require_one_status(places: list[str], ids: list[Value], left: list[Value]) -> None:
+    """In a file of snapshots, a leaver's earlier rows would say that they are still employed."""
+    first: dict[str | None, Value] = {}
+    for place, who, status in zip(places, map(id_text, ids), left, strict=True):
+        if who and first.setdefault(who, status) != status:
+            message = "this person has rows with and without an exit date; keep only their latest"
+            raise RecordError([Problem(place, message)])
 
 
 def _column(table: "Table", name: str, option: str, *, optional: bool = False) -> list[Value]:

@@ -12,8 +12,9 @@ People = NDArray[np.intp]
 HidesEveryone = Callable[[People], bool]
 
 
-def enough_people(people: People) -> bool:
-    return len(people) >= SMALLEST_GROUP
+def enough_people(ids: Sequence[str | None]) -> HidesEveryone:
+    """Rows that share an id are one person, and a row with none is a person of its own."""
+    return lambda people: len({ids[at] or at for at in people.tolist()}) >= SMALLEST_GROUP
 
 
 def enough_different_people(matrix: Matrix) -> HidesEveryone:

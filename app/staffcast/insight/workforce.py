@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from staffcast.errors import InputError, RecordError
 from staffcast.inference.predictor import Predictor
+from staffcast.schema.dates import DateOrder, date_orders, read_date
 from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.fields import keys_of
 from staffcast.schema.records import id_keys
-from staffcast.schema.words import Value, header_key
+from staffcast.schema.words import UnreadableError, Value, header_key
 
 if TYPE_CHECKING:
     from staffcast.tables.table import Table
@@ -28,14 +29,17 @@ class SkippedProblem(BaseModel):
 
 
 class Skipped(BaseModel):
-    """The rows that could not be read, and so count in no figure."""
+    """The rows that count in no figure."""
 
-    rows: int
+    rows: int = Field(description="Those that could not be read.")
     problems: list[SkippedProblem]
+    already_left: int = 0
 
     def warnings(self) -> list[str]:
         causes = "; ".join(f"{each.field}: {each.message}" for each in self.problems[:3])
-        return [f"Rows left out as unreadable: {self.rows:,} ({causes})."] if self.rows else []
+        unreadable = f"Rows left out as unreadable: {self.rows:,} ({causes})."
+        gone = f"Rows left out because their exit date has passed: {self.already_left:,}."
+        return [unreadable] * bool(self.rows) + [gone] * bool(self.already_left)
 
 
 class Readable(NamedTuple):
@@ -113,6 +117,28 @@ Workforce = Records | Rows
 
 def employee_ids(workforce: Workforce, predictor: Predictor) -> list[Value] | None:
     return workforce.column(*id_keys(predictor.manifest.id_header))
+
+
+def still_employed(workforce: Workforce, predictor: Predictor) -> Readable:
+    """The readable rows, less any with a past date in the column that training took exits from."""
+    staff, header = workforce.encode(predictor), predictor.manifest.exit_header
+    exits = workforce.column(header) if header else None
+    if exits is None:
+        return staff
+    orders = date_orders(map(str, set(exits)))
+    order = orders.pop() if len(orders) == 1 else None
+    past = {value: _has_passed(value, order, workforce.today) for value in set(exits)}
+    gone = np.array([past[value] for value in exits], bool)[staff.rows]
+    skipped = staff.skipped.model_copy(update={"already_left": int(gone.sum())})
+    return Readable(staff.rows[~gone], staff.matrix[~gone], skipped)
+
+
+def _has_passed(value: Value, order: DateOrder | None, today: date) -> bool:
+    try:
+        day = read_date(value, order)
+    except UnreadableError:
+        return True  # some exit is on record, even if its day is unclear
+    return day is not None and day <= today
 
 
 def _readable(encoded: Encoded) -> Readable:

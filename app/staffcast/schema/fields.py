@@ -201,10 +201,18 @@ class Category(_Named):
 
 @dataclass(frozen=True, kw_only=True)
 class Tenure(_Ranged):
-    """Years served on the day of the prediction, from a hire date or given as years."""
+    """Years served on the day of the prediction, from a hire date or given as years.
+
+    A hire date that has yet to come gives a negative number, and so draws a warning.
+    """
 
     kind: Literal["tenure"] = "tenure"
     order: DateOrder | None = None
+
+    @property
+    def far_range(self) -> tuple[float, float]:
+        low, high = super().far_range
+        return max(0, low), high
 
     def read(self, value: Value, context: Context) -> float:
         years = small_number(value)
@@ -212,7 +220,7 @@ class Tenure(_Ranged):
             return years
         # A file that proves its own order overrules the one that training saw.
         hired = read_date(value, None if context.order == "mixed" else context.order or self.order)
-        return BLANK if hired is None else max(0, (context.today - hired).days) / DAYS_PER_YEAR
+        return BLANK if hired is None else (context.today - hired).days / DAYS_PER_YEAR
 
 
 Field = Annotated[Rating | Number | Flag | Category | Tenure, Discriminator("kind")]

@@ -24,6 +24,14 @@ EMPLOYEE_ID = "employee_id"
 LONGEST_TEXT = 1000
 LONGEST_ID = 200
 
+# An id that went unnoticed would leave a decision that erasure could not find.
+_ID_SPELLINGS = [
+    f"{employee}{gap}{id_}"
+    for employee in ("employee", "Employee")
+    for gap in ("", " ", "_")
+    for id_ in ("id", "Id", "ID")
+]
+
 _Text = Annotated[str, pydantic.Field(strict=True, max_length=LONGEST_TEXT)]
 _Float = Annotated[float, pydantic.Field(strict=True, allow_inf_nan=False)]
 _Id = Annotated[str, pydantic.Field(strict=True, max_length=LONGEST_ID, pattern=r"^[^\x00]*$")]
@@ -79,7 +87,7 @@ class RecordReader:
 def id_keys(id_header: str | None) -> tuple[str, ...]:
     """The keys or headers under which an employee's id may come."""
     trained = (id_header, snake_case(id_header)) if id_header else ()
-    return tuple(dict.fromkeys((EMPLOYEE_ID, *trained)))
+    return tuple(dict.fromkeys((EMPLOYEE_ID, *trained, *_ID_SPELLINGS)))
 
 
 def id_text(employee_id: Value) -> str | None:

@@ -103,7 +103,7 @@ def _is_doubtful(column: pl.Series, numbers: NDArray[np.float64]) -> NDArray[np.
 
 def _years_since(column: pl.Series, today: date) -> Matrix:
     iso = pl.when(pl.first().str.contains(_ISO_DATE)).then(pl.first())
-    days = (today - iso.str.to_date("%Y-%m-%d", strict=False)).dt.total_days().clip(0)
+    days = (today - iso.str.to_date("%Y-%m-%d", strict=False)).dt.total_days()
     return np.asarray(
         column.to_frame().select(days).to_series().to_numpy() / DAYS_PER_YEAR, np.float32
     )

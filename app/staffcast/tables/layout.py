@@ -16,6 +16,8 @@ _TITLE_ROWS = 20
 _FOOTER_ROWS = 10
 _HEADER_SHARE = 0.7
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"}
+_SUBTOTAL = rf"(?i)^(?:sub[- ]?)?(?:{'|'.join(sorted(_TOTALS))})\b"
+_SENTENCE_WORDS = 5
 
 
 def find_header_row(rows: Sequence[Row]) -> int:
@@ -61,7 +63,7 @@ def body(pieces: Iterator[Table], header: Row) -> Iterator[Table]:
 
 
 def _without_fillers(piece: Table, header: Row) -> Table:
-    """Drop empty rows, ruled lines, and the header where joined exports repeat it."""
+    """Drop empty rows, ruled lines, subtotals, and the header where joined exports repeat it."""
     frame = piece.frame
     labels = [(cell or "").strip() for cell in header]
     # Such a row gives itself away in any one column, so the rest are rarely looked at.
@@ -69,10 +71,13 @@ def _without_fillers(piece: Table, header: Row) -> Table:
     cells = [pl.nth(at).fill_null("") for at in range(frame.width)]
     ruled = [cell.str.contains(r"^(?:[-=_]{3,})?$") for cell in cells]
     repeated = [cell == label for cell, label in zip(cells, labels, strict=True)]
-    if not frame.select((ruled[probe] | repeated[probe]).any()).item():
+    summed = cells[0].str.contains(_SUBTOTAL)
+    if not frame.select((ruled[probe] | repeated[probe] | summed).any()).item():
         return piece
-    filler = frame.select(pl.all_horizontal(ruled) | pl.all_horizontal(repeated)).to_series()
-    return piece.filter(~filler)
+    # Only its blanks tell a subtotal from someone who works in Total Rewards.
+    subtotal = summed & (2 * pl.sum_horizontal(ruled) > frame.width)
+    filler = pl.all_horizontal(ruled) | pl.all_horizontal(repeated) | subtotal
+    return piece.filter(~frame.select(filler).to_series())
 
 
 def _without_footer(piece: Table) -> Table:
@@ -85,7 +90,8 @@ def _without_footer(piece: Table) -> Table:
         note = len(cells) == 1 and " " in cells[0] and piece.frame.width > 2
         if not (total or note):
             break
-        if total or numbers[at] in piece.faults or numbers[at] > numbers[at - 1] + 1:
+        apart = numbers[at] in piece.faults or numbers[at] > numbers[at - 1] + 1
+        if total or apart or len(cells[0].split()) >= _SENTENCE_WORDS:
             start = at
     return piece if start == len(rows) else piece.filter(piece.row_numbers < numbers[start])
 

@@ -24,6 +24,9 @@ LEFT = np.array(by_outcome(1, 0))
         ("Estado Civil", "marital status"),
         ("Country of birth", "nationality"),
         ("has_disability", "health or disability"),
+        ("Disability Benefit", "health or disability"),
+        ("Leave Type", "health or disability"),
+        ("Family Status", "family status"),
     ],
 )
 def test_protected_headers_are_known_in_any_case(header, kind):
@@ -66,6 +69,7 @@ def test_audit_columns_stay_aligned_and_out_of_the_model():
 LEFT_OUT = {
     "Full Name": [f"Person {row % 7}" for row in range(ROWS)],
     "Supervisor": cycle("First Person", "Second Person", "Third Person"),
+    "Team Leader": cycle("First Person (1)", "Second Person (2)", "Third Person (3)"),
     "manager_id": cycle(11, 12, 13),
     "login": [f"user{row % 9}@example.org" for row in range(ROWS)],
     "column 1": list(range(ROWS)),

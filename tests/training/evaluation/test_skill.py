@@ -36,13 +36,14 @@ def test_constant_and_backward_scores_are_not_skill():
     ("has_skill", "auc", "lead", "opening", "phrase"),
     [
         (False, 0.51, (-0.1, 0.1), "No better than chance. Do not use", "little or nothing"),
-        (False, 0.7, (-0.1, 0.1), "No better than chance. Do not use", "could be luck"),
+        (False, 0.58, (-0.1, 0.1), "No better than chance. Do not use", "too few"),
         (True, 0.6, (-0.1, 0.1), "Weak skill.", "says little about one person"),
         (True, 0.75, (-0.1, -0.01), "Fair skill.", "worse than a simple logistic"),
         (True, 0.995, (0.01, 0.1), "Very good skill.", "gives the answer away"),
     ],
 )
 def test_the_verdict_opens_with_the_grade(has_skill, auc, lead, opening, phrase):
-    text = verdict("attrition", has_skill, {"roc_auc": auc, "precision_top_tenth": 0.5}, 0.2, lead)
+    metrics = {"roc_auc": auc, "precision_top_tenth": 0.5}
+    text = verdict("attrition", has_skill, metrics, 0.2, lead, highest_auc=auc + 0.05)
     assert text.startswith(opening)
     assert phrase in text

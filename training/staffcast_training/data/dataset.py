@@ -18,6 +18,7 @@ class Dataset:
     protected: dict[str, str]  # what a column of `audit` holds, such as "sex", "race" or "age"
     outcome: str  # finishes "the chance that ..."
     id_header: str | None
+    exit_header: str | None
     people: int  # how many the model would score at one time
     horizon_months: int | None = None
     split_by_date: tuple[Rows, Rows] | None = None

@@ -37,8 +37,13 @@ _NAME = re.compile(
     f"{_AROUND_NAME}{_any_of(_NAME_WORDS)}{_AROUND_NAME}|(?:sur|fore|nick|vor|nach)name|prenom|"
     "apellidos?|sobrenome|cognome|voornaam|achternaam|姓名"
 )
-_SOMEONE = re.compile(f"(?:line|direct|hiring)?{_any_of(_STAFF, _BOSSES, 'reportsto')}")
-_FULL_NAME = re.compile(r"[^\W\d][^\d\s,]*(?:[ ,]+[^\d\s,]+){1,3}")
+_SOMEONE = re.compile(f"(?:line|direct|hiring)?{_any_of(_STAFF, _BOSSES)}")
+_SOMEONE_ELSE = Vocabulary(
+    f"{_BOSSES} leader lead partner hrbp approver coach",
+    "reportsto",
+    unless="rating performance satisf relation feedback assess title role depart office location",
+)
+_FULL_NAME = re.compile(r"[^\W\d][^\d\s,]*(?:[ ,]+[^\d\s,]+){1,3}(?: ?[(\[].+[)\]])?")
 _CODE = Vocabulary("id ids guid uuid code codigo")
 _LABEL = Vocabulary(_NAME_WORDS, unless="nombre")  # a name in Spanish, but a count in French
 _CONTACT = Vocabulary(
@@ -76,7 +81,8 @@ def identifies(column: Column) -> str | None:
     letters = header_key(column.header)
     if _NAME.fullmatch(letters) and column.share(str.isdigit) < 0.5:
         return "Names of people."
-    if _SOMEONE.fullmatch(letters) and column.share(_FULL_NAME.fullmatch) > 0.8:
+    names_someone = _SOMEONE.fullmatch(letters) or _SOMEONE_ELSE.found_in(column.header)
+    if names_someone and column.share(_FULL_NAME.fullmatch) > 0.8:
         return "Names of people."
     if _CONTACT.found_in(column.header) or column.share(lambda text: "@" in text) > 0.8:
         return "Contact details."

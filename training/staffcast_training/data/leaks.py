@@ -21,7 +21,7 @@ _EXIT_FIELD = Vocabulary(
     "terminat attrition separation resign severance offboard leavingdate leavingreason "
     "reasonforleaving lastworking lastday forrehire rehireelig notreturning regret demission "
     "austritt kundigungs desligamento uitdienst",
-    unless="determin intent rate team long short fixed contract days hours balance frist",
+    unless="determin intent rate team long short fixed contract days hours balance frist payment",
 )
 _TENURE = Vocabulary(
     "los",

@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from staffcast.errors import InputError
 from staffcast.schema.words import FLAGS, fold, header_key
+from staffcast.tables.table import Table
 from staffcast.tasks import Task
 from staffcast_training.data.calendar import is_date
 from staffcast_training.data.column import Column, Mask
@@ -62,6 +66,14 @@ def read_outcome(task: Task, column: Column, positive: Sequence[str]) -> tuple[M
         )
     spelled = column.spellings.filter(column.values.is_in(chosen))
     return column.where(column.keys.is_in(chosen)), " or ".join(spelled)
+
+
+def known_outcomes(
+    task: Task, table: Table, header: str, positive: Sequence[str]
+) -> NDArray[np.float64]:
+    """1 or 0 for each of the table's rows, and NaN for a blank."""
+    column = Column.of(table.frame[header], table.row_numbers.to_numpy())
+    return np.where(column.filled, read_outcome(task, column, positive)[0], np.nan)
 
 
 def matching(column: Column, wanted: Sequence[str], option: str) -> list[str]:

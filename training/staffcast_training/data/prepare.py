@@ -77,6 +77,7 @@ def _prepare(
         protected={h: kind for h, kind in screening.protected.items() if h in screening.audited},
         outcome=cases.words,
         id_header=options.id,
+        exit_header=options.exited,
         people=len(examples),
     )
     return _with_dates(dataset, cases, order)

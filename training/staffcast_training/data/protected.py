@@ -33,7 +33,7 @@ _BY_HEADER = {
     "family status": Vocabulary(
         "children kids child dependents dependants enfants kinder hijos filhos figli kinderen",
         "pregnan maternity paternity parental enceinte grossesse schwanger elternzeit embaraz "
-        "gravid zwanger",
+        "gravid zwanger familystatus familysituation",
     ),
     "religion": Vocabulary("faith creed", "religi konfession godsdienst 宗教"),
     "nationality": Vocabulary(
@@ -42,9 +42,14 @@ _BY_HEADER = {
         "nationalorigin countryoforigin immigra birth naissance geburts nacimiento nascita 国籍",
     ),
     "health or disability": Vocabulary(
-        "health sante salud saude pcd illness sick",
-        "disabilit disabled handicap behinder discapacidad deficiencia diagnos gesundheit "
-        "medicalcondition medicalleave healthcondition healthstatus sickleave sickdays krankheit",
+        "pcd fmla",
+        "disabilit disabled handicap behinder discapacidad deficiencia mentalhealth leavetype "
+        "typeofleave absencetype absencereason reasonforabsence",
+    ),
+    "state of health": Vocabulary(
+        "health sante salud saude illness sick",
+        "diagnos gesundheit medicalcondition medicalleave healthcondition healthstatus sickleave "
+        "sickdays krankheit",
         unless="insurance plan benefit care team account customer",
     ),
     "veteran status": Vocabulary(stems="veteran military"),

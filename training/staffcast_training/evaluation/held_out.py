@@ -67,9 +67,10 @@ def evaluate(
     metrics = model.metrics()
     has_skill = beats_chance(test.outcome, scores, test.groups)
     intervals = {name: interval([draw[name] for draw in draws]) for name in METRICS}
+    base_rate, highest_auc = float(test.outcome.mean()), intervals["roc_auc"][1]
     return Evaluation(
         has_skill=has_skill,
-        verdict=verdict(task, has_skill, metrics, float(test.outcome.mean()), interval(leads)),
+        verdict=verdict(task, has_skill, metrics, base_rate, interval(leads), highest_auc),
         test_rows=len(test),
         metrics=_rounded(metrics),
         intervals={

@@ -58,9 +58,17 @@ def grade(has_skill: bool, auc: float) -> str:
 
 
 def verdict(
-    task: Task, has_skill: bool, metrics: Metrics, base_rate: float, lead: tuple[float, float]
+    task: Task,
+    has_skill: bool,
+    metrics: Metrics,
+    base_rate: float,
+    lead: tuple[float, float],
+    highest_auc: float,
 ) -> str:
-    """The grade, then its evidence. `lead` bounds the AUC gained over logistic regression."""
+    """The grade, then its evidence.
+
+    `lead` bounds the AUC gained over logistic regression, and `highest_auc` ends its own interval.
+    """
     auc = metrics["roc_auc"]
     name, words = grade(has_skill, auc), WORDS[task]
     ranking = (
@@ -68,7 +76,7 @@ def verdict(
         f"gave the first the higher score {_times_in_100(auc)}. A coin gets 50."
     )
     if not has_skill:
-        return f"{name}. Do not use its scores. {ranking} {_why_no_skill(auc)}"
+        return f"{name}. Do not use its scores. {ranking} {_why_no_skill(highest_auc)}"
     top = (
         f"Of the tenth that it scored highest, {metrics['precision_top_tenth']:.0%} "
         f"{words.did}, against {base_rate:.0%} of everyone."
@@ -80,10 +88,10 @@ def _times_in_100(share: float) -> str:
     return "over 99 times in 100" if 0.99 < share < 1 else f"{100 * share:.0f} times in 100"
 
 
-def _why_no_skill(auc: float) -> str:
-    if auc < 0.6:
+def _why_no_skill(highest_auc: float) -> str:
+    if highest_auc < 0.6:
         return "These columns say little or nothing about the outcome."
-    return "With so few distinct cases to test on, that could be luck; more data would settle it."
+    return "There are too few distinct cases to tell skill from luck; more data would settle it."
 
 
 def _beside_logistic(low: float, high: float) -> str:
