@@ -1,6 +1,6 @@
 """Does a large decision log slow down scoring, or finding and erasing one person?
 
-    python benchmarks/ledger_scale.py --rows 5000000
+    python -m benchmarks.ledger_scale --rows 5000000
 
 Fills a log with synthetic decisions, then times it in turns against a log that starts empty.
 Five million rows take about 4 GB. For PostgreSQL, give --postgres two empty databases' URLs.
