@@ -46,7 +46,7 @@ class Grouping:
 
     @classmethod
     def _named(cls, name: str, label: Callable[[int], str], codes: NDArray[Any]) -> Self:
-        used, codes = np.unique(np.append(UNKNOWN, codes).astype(np.intp), return_inverse=True)
+        used, codes = np.unique(np.append(UNKNOWN, codes.astype(np.intp)), return_inverse=True)
         return cls(name, tuple(map(label, used[1:].tolist())), codes[1:] - 1)
 
     def totals(self, values: NDArray[Any] | None = None) -> NDArray[Any]:

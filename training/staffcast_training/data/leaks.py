@@ -85,7 +85,7 @@ def _bins(values: Matrix, *, labels: bool) -> Codes:
     edges = np.unique(ordered)
     if not labels and len(edges) > _BINS // 4:
         edges = np.unique(ordered[:: max(5, len(ordered) // _BINS)])
-    return np.searchsorted(np.append(edges, np.inf), values, side="right")
+    return np.searchsorted(np.append(edges, np.float32(np.inf)), values, side="right")
 
 
 def _auc_alone(bins: Codes, outcome: Mask) -> float:
