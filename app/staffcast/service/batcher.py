@@ -6,6 +6,7 @@ whatever arrives while it is being scored becomes the next.
 
 import asyncio
 import threading
+from collections import defaultdict
 from datetime import date
 from queue import SimpleQueue
 
@@ -20,15 +21,17 @@ from staffcast.service.recorder import Recorder, as_decisions
 _FULL_BATCH = 128
 
 _Waiting = tuple[bytes, str, asyncio.Future[bytes]]  # the body, the key's name and the answer
+_Batch = dict[Predictor, list[_Waiting]]
+_Valid = tuple[Record, str, asyncio.Future[bytes]]
 _Outcome = tuple[asyncio.Future[bytes], bytes | Exception]
 
 
 class Batcher:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._next: dict[Predictor, list[_Waiting]] = {}
+        self._next: _Batch = {}
         self._busy = False
-        self._batches: SimpleQueue[dict[Predictor, list[_Waiting]]] = SimpleQueue()
+        self._batches: SimpleQueue[_Batch] = SimpleQueue()
 
     def start(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -60,36 +63,49 @@ class Batcher:
 
     def _work(self) -> None:
         while True:
-            for predictor, waiting in self._batches.get().items():
-                try:
-                    outcomes = self._score(predictor, waiting)
-                except Exception as error:
-                    outcomes = [(answer, error) for _, _, answer in waiting]
-                self._loop.call_soon_threadsafe(_deliver, outcomes)
-            self._loop.call_soon_threadsafe(self._gather, 0, 0)
+            self._loop.call_soon_threadsafe(self._deliver, self._outcomes(self._batches.get()))
 
-    def _score(self, predictor: Predictor, waiting: list[_Waiting]) -> list[_Outcome]:
-        today = date.today()
-        valid: list[tuple[Record, str, asyncio.Future[bytes]]] = []
-        refused: list[_Outcome] = []
+    def _outcomes(self, batch: _Batch) -> list[_Outcome]:
+        valid, refused = _read(batch)
+        answers = [answer for each in valid.values() for _, _, answer in each]
+        try:
+            return [*zip(answers, self._score(valid), strict=True), *refused]
+        except Exception as error:
+            return [*((answer, error) for answer in answers), *refused]
+
+    def _score(self, valid: dict[Predictor, list[_Valid]]) -> list[bytes]:
+        decisions = []
+        for predictor, each in valid.items():
+            records, keys, _ = zip(*each, strict=True)
+            answers = predictor.answer(records)
+            decisions += as_decisions(predictor, records, answers, keys, "predict")
+        self._recorder.commit(decisions)  # one flush, however many models
+        return [decision.answer for decision in decisions]
+
+    def _deliver(self, outcomes: list[_Outcome]) -> None:
+        for answer, outcome in outcomes:
+            if answer.cancelled():
+                continue
+            if isinstance(outcome, Exception):
+                answer.set_exception(outcome)
+            else:
+                answer.set_result(outcome)
+        self._gather(0, 0)
+
+
+def _read(batch: _Batch) -> tuple[dict[Predictor, list[_Valid]], list[_Outcome]]:
+    """The records that can be scored, and the error of each of the others."""
+    today = date.today()
+    valid: dict[Predictor, list[_Valid]] = defaultdict(list)
+    refused: list[_Outcome] = []
+    for predictor, waiting in batch.items():
         for body, key, answer in waiting:
             try:
-                valid.append((predictor.reader.read(parse_json(body), today), key, answer))
+                record = predictor.reader.read(parse_json(body), today)
             except StaffcastError as error:
                 refused.append((answer, without_frames(error)))
-        if not valid:
-            return refused
-        records, keys, answers = zip(*valid, strict=True)
-        decisions = as_decisions(predictor, records, predictor.answer(records), keys, "predict")
-        self._recorder.commit(decisions)
-        return [*zip(answers, [each.answer for each in decisions], strict=True), *refused]
-
-
-def _deliver(outcomes: list[_Outcome]) -> None:
-    for answer, outcome in outcomes:
-        if answer.cancelled():
-            continue
-        if isinstance(outcome, Exception):
-            answer.set_exception(outcome)
-        else:
-            answer.set_result(outcome)
+            except Exception as error:  # a fault, whose frames the process log needs
+                refused.append((answer, error))
+            else:
+                valid[predictor].append((record, key, answer))
+    return valid, refused
