@@ -14,7 +14,6 @@ from staffcast.schema.fields import Category
 from staffcast.tables.reader import read_table
 from staffcast_training import synthetic
 
-_SYNTHETIC = {"performance": synthetic.performance_table, "attrition": synthetic.attrition_table}
 _SEED = 20_270  # not the demo models' own
 
 
@@ -30,7 +29,8 @@ class Workload:
 
     @cached_property
     def source(self):
-        return read_table(self.file).frame if self.file else _SYNTHETIC[self.task](20_000, _SEED)
+        make_table, _ = synthetic.LABELLED[self.task]
+        return read_table(self.file).frame if self.file else make_table(20_000, _SEED)
 
     def table(self, rows):
         """The source's columns, each drawn on its own so that rows seldom repeat."""

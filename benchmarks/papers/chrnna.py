@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.papers.comparison import read_examples, score
+from benchmarks.papers.comparison import read_suite, score
 from staffcast_training.chrnna.encoder import embed
 from staffcast_training.chrnna.neighbours import VOTERS
 from staffcast_training.chrnna.network import DEFAULT_DESIGN, PAPER_DESIGN
@@ -24,8 +24,7 @@ PLAIN_NETWORKS = {
 
 
 def tables(suite):
-    paths = sorted(suite.glob("performance-*.train.csv"))
-    return {path.name.partition(".")[0]: read_examples(path) for path in paths}
+    return read_suite(suite, "performance")
 
 
 def methods(examples, seed):

@@ -33,6 +33,11 @@ def read_examples(path):
     return prepare(task, read_table(path), DataOptions(target=TARGET), "default").examples
 
 
+def read_suite(suite, task):
+    paths = sorted(suite.glob(f"{task}-*.train.csv"))
+    return {path.name.partition(".")[0]: read_examples(path) for path in paths}
+
+
 def compare(title, tables, methods, splits):
     """`methods(examples, seed)` gives {group: {method: Score}}. Each group's first is its base."""
     with ProcessPoolExecutor(

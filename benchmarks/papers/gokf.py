@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.pipeline import make_pipeline
 
-from benchmarks.papers.comparison import read_examples, score
+from benchmarks.papers.comparison import read_examples, read_suite, score
 from benchmarks.sanity import NOISY_TABLE, with_noise
 from staffcast_training.boosting.blend import rescore
 from staffcast_training.boosting.trees import fit_published
@@ -19,8 +19,7 @@ from staffcast_training.gokf.table import dense
 
 
 def tables(suite):
-    paths = sorted(suite.glob("attrition-*.train.csv"))
-    found = {path.name.partition(".")[0]: read_examples(path) for path in paths}
+    found = read_suite(suite, "attrition")
     with TemporaryDirectory() as folder:
         noisy = Path(folder, f"{NOISY_TABLE}.csv")
         with_noise(suite / f"{NOISY_TABLE}.train.csv", seed=0).write_csv(noisy)

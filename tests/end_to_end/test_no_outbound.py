@@ -12,7 +12,6 @@ from staffcast_training import synthetic
 from tests.support.server import STAFFCAST, Server, environment
 
 pytestmark = pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
-TARGETS = {"performance": synthetic.PERFORMANCE_TARGET, "attrition": synthetic.ATTRITION_TARGET}
 
 
 def traced(log):
@@ -32,9 +31,9 @@ def test_the_trace_sees_a_connection(server, tmp_path):
 
 def test_training_then_serving_opens_no_connection(tmp_path):
     models = tmp_path / "models"
-    for task, target in TARGETS.items():
+    for task, (make_table, target) in synthetic.LABELLED.items():
         source, log = tmp_path / f"{task}.csv", tmp_path / f"{task}.trace"
-        getattr(synthetic, f"{task}_table")(200, seed=5).write_csv(source)
+        make_table(200, seed=5).write_csv(source)
         train = [*STAFFCAST, "train", task, source, "--target", target, "--models", models]
         subprocess.run([*traced(log), *train], check=True, env=environment())
         assert outbound(log) == []

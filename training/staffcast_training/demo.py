@@ -11,18 +11,15 @@ from staffcast_training.data.options import DataOptions
 from staffcast_training.pipeline import train
 
 _SEED = 0
-_TABLES = {
-    "performance": (synthetic.performance_table, 3000, synthetic.PERFORMANCE_TARGET),
-    "attrition": (synthetic.attrition_table, 4000, synthetic.ATTRITION_TARGET),
-}
+_ROWS = {"performance": 3000, "attrition": 4000}
 
 
 def rebuild(task: Task, store: ModelStore) -> None:
     """Replace the task's versions with a new version 1, once it has trained."""
-    make_table, rows, target = _TABLES[task]
+    make_table, target = synthetic.LABELLED[task]
     with TemporaryDirectory() as scratch:
         source, fresh = Path(scratch, "workforce.csv"), ModelStore(Path(scratch))
-        make_table(rows, _SEED).write_csv(source)
+        make_table(_ROWS[task], _SEED).write_csv(source)
         trained = train(task, source, DataOptions(target=target), fresh, seed=_SEED, demo=True)
         shutil.rmtree(store.root / task, ignore_errors=True)
         shutil.copytree(fresh.root / task, store.root / task)

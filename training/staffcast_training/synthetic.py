@@ -70,6 +70,13 @@ def attrition_table(rows: int, seed: int) -> pl.DataFrame:
     return staff.hstack(pl.DataFrame(_protected(rng, rows) | left))
 
 
+# The tables with an outcome column, and its name, by task.
+LABELLED = {
+    "performance": (performance_table, PERFORMANCE_TARGET),
+    "attrition": (attrition_table, ATTRITION_TARGET),
+}
+
+
 def dated_table(rows: int, seed: int) -> pl.DataFrame:
     """Hire and exit dates as exported on EXPORT_DATE. Exits follow `true_risk`.
 

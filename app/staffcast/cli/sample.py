@@ -22,13 +22,10 @@ def sample(
 
     dates = f"--hired hire_date --exited exit_date --as-of {synthetic.EXPORT_DATE}"
     samples = [
-        (
-            "performance",
-            "",
-            synthetic.performance_table,
-            f"--target {synthetic.PERFORMANCE_TARGET}",
+        *(
+            (task, "", make, f"--target {name}")
+            for task, (make, name) in synthetic.LABELLED.items()
         ),
-        ("attrition", "", synthetic.attrition_table, f"--target {synthetic.ATTRITION_TARGET}"),
         ("attrition", "-dates", synthetic.dated_table, dates),
     ]
     paths = [folder / f"synthetic-{task}{suffix}.csv" for task, suffix, _, _ in samples]

@@ -11,7 +11,7 @@ from staffcast.inference.predictor import Predictor
 from staffcast.insight import withholding
 from staffcast.insight.intervals import CONFIDENCE, Labels, leaver_intervals
 from staffcast.insight.odds import Floats
-from staffcast.insight.withholding import HidesEveryone, People, members, showable
+from staffcast.insight.withholding import HidesEveryone, People, head_count, members, showable
 from staffcast.insight.workforce import Readable, Skipped, Workforce, employee_ids, still_employed
 from staffcast.schema.fields import keys_of
 from staffcast.schema.records import id_text
@@ -111,8 +111,7 @@ def _privacy_rule(staff: Readable, ids: list[str | None], *, may_score: bool) ->
     everyone = np.arange(len(staff.rows))
     enough = withholding.enough_people(ids)
     if not enough(everyone):
-        people = len(set(ids) - {None}) + ids.count(None)
-        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {people}."
+        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {head_count(ids)}."
         raise InputError(" ".join([needs, *staff.skipped.warnings()]))
     if may_score:
         return enough
@@ -180,7 +179,7 @@ def _warnings(predictor: Predictor, ids: list[str | None], staff: Readable) -> l
     found = manifest.warnings + staff.skipped.warnings()
     if manifest.horizon_months is None:
         found.append(_NO_HORIZON)
-    if repeats := len(ids) - ids.count(None) - len(set(ids) - {None}):
+    if repeats := len(ids) - head_count(ids):
         found.append(f"Rows that repeat an employee id: {repeats:,}. Each counts as a person.")
     unusual = predictor.encoder.unusual(staff.matrix).sum(axis=0).tolist()
     return found + [

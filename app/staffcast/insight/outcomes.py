@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from staffcast.errors import InputError, Problem, RecordError
 from staffcast.ledger.outcomes import Outcome
-from staffcast.schema.dates import DateOrder, date_orders, read_date
+from staffcast.schema.dates import proven_order, read_date
 from staffcast.schema.records import LONGEST_ID, id_text
 from staffcast.schema.words import FLAGS, UnreadableError, Value, fold, is_blank
 from staffcast.tasks import Task
@@ -34,7 +34,7 @@ class Columns:
 def read_rows(task: Task, rows: Iterable[Row], as_of: date | None = None) -> list[Outcome]:
     """An outcome with no date is dated `as_of`: today, by default."""
     rows = list(rows)
-    order, as_of = _order_of(row[3] for row in rows), as_of or _today()
+    order, as_of = proven_order(row[3] for row in rows), as_of or _today()
     found: dict[tuple[str, date], Outcome] = {}
     problems = []
     for place, employee_id, happened, day in rows:
@@ -95,7 +95,7 @@ def _from_exits(
     places: list[str], exits: list[Value], as_of: date
 ) -> tuple[list[Value], list[Value]]:
     """Someone who is working out their notice has not left yet."""
-    order = _order_of(exits)
+    order = proven_order(exits)
     dates: list[Value] = []
     for place, value in zip(places, exits, strict=True):
         try:
@@ -123,11 +123,6 @@ def _column(table: "Table", name: str, option: str, *, optional: bool = False) -
     if not optional:
         raise InputError(f"The file has no column {name}. Name it with the `{option}` option.")
     return [None] * table.frame.height
-
-
-def _order_of(dates: Iterable[Value]) -> DateOrder | None:
-    orders = date_orders({str(value) for value in dates})
-    return orders.pop() if len(orders) == 1 else None
 
 
 def _today() -> date:

@@ -1,6 +1,6 @@
 """Which groups a forecast may show without describing anyone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,13 @@ People = NDArray[np.intp]
 HidesEveryone = Callable[[People], bool]
 
 
-def enough_people(ids: Sequence[str | None]) -> HidesEveryone:
+def head_count(ids: Iterable[str | None]) -> int:
     """Rows that share an id are one person, and a row with none is a person of its own."""
-    return lambda people: len({ids[at] or at for at in people.tolist()}) >= SMALLEST_GROUP
+    return len({each or at for at, each in enumerate(ids)})
+
+
+def enough_people(ids: Sequence[str | None]) -> HidesEveryone:
+    return lambda people: head_count(ids[at] for at in people.tolist()) >= SMALLEST_GROUP
 
 
 def enough_different_people(matrix: Matrix) -> HidesEveryone:

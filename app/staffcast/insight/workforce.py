@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from staffcast.errors import InputError, RecordError
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.dates import DateOrder, date_orders, read_date
+from staffcast.schema.dates import DateOrder, proven_order, read_date
 from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.fields import keys_of
 from staffcast.schema.records import id_keys
@@ -125,8 +125,7 @@ def still_employed(workforce: Workforce, predictor: Predictor) -> Readable:
     exits = workforce.column(header) if header else None
     if exits is None:
         return staff
-    orders = date_orders(map(str, set(exits)))
-    order = orders.pop() if len(orders) == 1 else None
+    order = proven_order(exits)
     past = {value: _has_passed(value, order, workforce.today) for value in set(exits)}
     gone = np.array([past[value] for value in exits], bool)[staff.rows]
     skipped = staff.skipped.model_copy(update={"already_left": int(gone.sum())})

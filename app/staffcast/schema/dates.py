@@ -64,6 +64,12 @@ def date_orders(texts: Iterable[str]) -> set[DateOrder]:
     return proven
 
 
+def proven_order(values: Iterable[Value]) -> DateOrder | None:
+    """A column's order, where its values prove exactly one."""
+    orders = date_orders({str(value) for value in values})
+    return orders.pop() if len(orders) == 1 else None
+
+
 def _parse(text: str, order: DateOrder | None) -> date:
     if parts := _SERIAL.fullmatch(text):
         return date(1899, 12, 30) + timedelta(days=int(parts[1]))

@@ -24,7 +24,8 @@ EMPLOYEE_ID = "employee_id"
 LONGEST_TEXT = 1000
 LONGEST_ID = 200
 
-# An id that went unnoticed would leave a decision that erasure could not find.
+# JSON keys match exactly, unlike headers. An id that went unnoticed would leave
+# a decision that erasure could not find.
 _ID_SPELLINGS = [
     f"{employee}{gap}{id_}"
     for employee in ("employee", "Employee")
@@ -87,7 +88,7 @@ class RecordReader:
 def id_keys(id_header: str | None) -> tuple[str, ...]:
     """The keys or headers under which an employee's id may come."""
     trained = (id_header, snake_case(id_header)) if id_header else ()
-    return tuple(dict.fromkeys((EMPLOYEE_ID, *trained, *_ID_SPELLINGS)))
+    return tuple(dict.fromkeys((EMPLOYEE_ID, *trained)))
 
 
 def id_text(employee_id: Value) -> str | None:
@@ -115,7 +116,8 @@ def describe(field: Field) -> str:
 def _record_model(title: str, fields: Sequence[Field], ids: Sequence[str]) -> Any:
     # A TypedDict validates straight into a dict, at half the cost of a BaseModel.
     members = {field.name: _member(field) for field in fields}
-    id_field = pydantic.Field(validation_alias=AliasChoices(*ids), description="Echoed and logged.")
+    aliases = AliasChoices(*dict.fromkeys((*ids, *_ID_SPELLINGS)))
+    id_field = pydantic.Field(validation_alias=aliases, description="Echoed and logged.")
     members[EMPLOYEE_ID] = NotRequired[Annotated[_Id | _Int | None, id_field]]
     return TypedDict(title, members)  # type: ignore[operator]
 

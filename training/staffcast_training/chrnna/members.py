@@ -43,11 +43,6 @@ def rating_members(rows: int, ratings: int, seed: int) -> list[Member]:
             random_state=seed,
         )
 
-    def network(*widths: int) -> Any:
-        return MLPClassifier(
-            widths, alpha=0.03, learning_rate_init=0.003, max_iter=15, random_state=seed
-        )
-
     deep = boosting(300, 0.05, 16, min_samples_leaf=5, max_features=0.15, l2_regularization=2)
     members = [
         Member(make_pipeline(StandardScaler(), LogisticRegression(C=0.05))),
@@ -62,7 +57,10 @@ def rating_members(rows: int, ratings: int, seed: int) -> list[Member]:
     if rows > _LARGE_ROWS:
         larger = boosting(400, 0.08, 48, max_features=0.3, l2_regularization=2)
         members.append(Member(larger, most_rows=500_000))
-        members.append(Member(make_pipeline(StandardScaler(), network(128, 64))))
+        network = MLPClassifier(
+            (128, 64), alpha=0.03, learning_rate_init=0.003, max_iter=15, random_state=seed
+        )
+        members.append(Member(make_pipeline(StandardScaler(), network)))
     return members
 
 
