@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.accuracy import TARGET, measure, trained
-from staffcast.schema.dates import DAYS_PER_YEAR
+from staffcast.values.dates import DAYS_PER_YEAR
 from staffcast_training import synthetic
 
 NOISY_TABLE = "attrition-kaggle"

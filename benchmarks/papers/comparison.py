@@ -13,8 +13,8 @@ from benchmarks.accuracy import TARGET
 from benchmarks.harness import print_table
 from staffcast.cpus import available_cpus
 from staffcast.tables.reader import read_table
-from staffcast_training.data.options import DataOptions
-from staffcast_training.data.prepare import prepare
+from staffcast_training.columns.options import DataOptions
+from staffcast_training.prepare import prepare
 
 
 class Score(NamedTuple):

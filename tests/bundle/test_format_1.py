@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import staffcast
-from staffcast.insight.explain import Explainer
+from staffcast.analysis.explain.explainer import Explainer
 from tests.support.bundles import formula
 
 MODELS = Path(__file__).with_name("format_1")

@@ -10,7 +10,7 @@ from staffcast.errors import InputError, NotFoundError
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import default_url, open_database
 from staffcast.ledger.decisions import DecisionLog
-from staffcast.service.recorder import as_decisions
+from staffcast.service.running.recorder import as_decisions
 from tests.ledger.samples import found_in
 from tests.support.bundles import EXAMPLES
 

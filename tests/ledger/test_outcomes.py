@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
+from staffcast.analysis.track_record import track_record
+from staffcast.decisions.outcomes import Columns, read_file, read_rows
 from staffcast.errors import InputError
-from staffcast.insight.outcomes import Columns, read_file, read_rows
-from staffcast.insight.track_record import track_record
 from staffcast.ledger import outcomes
 from staffcast.ledger.outcomes import Outcome, clear_outcomes, read_outcomes, store_outcomes
 from staffcast.tables.reader import read_table

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from staffcast.errors import InputError
 from staffcast.schema.columns import encode_column, match_headers
-from staffcast.schema.dates import date_orders
 from staffcast.schema.fields import Category, Context, Flag, Number, Rating, Tenure
-from staffcast.schema.numbers import decimal_mark
-from staffcast.schema.words import UnreadableError
+from staffcast.values.dates import date_orders
+from staffcast.values.numbers import decimal_mark
+from staffcast.values.words import UnreadableError
 
 TODAY = date(2024, 1, 1)
 NAMED = {"name": "x", "header": "X"}

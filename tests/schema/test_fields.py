@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from staffcast.schema.fields import Category, Context, Flag, Number, Rating, Tenure
-from staffcast.schema.words import UnreadableError
+from staffcast.values.words import UnreadableError
 
 ALONE = Context(date(2024, 1, 1))
 NAMED = {"name": "x", "header": "X"}

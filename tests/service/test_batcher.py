@@ -7,9 +7,9 @@ from staffcast.errors import RecordError, UnavailableError
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
-from staffcast.service.batcher import Batcher
-from staffcast.service.metrics import Metrics
-from staffcast.service.recorder import Recorder
+from staffcast.service.running.batcher import Batcher
+from staffcast.service.running.recorder import Recorder
+from staffcast.service.telemetry.metrics import Metrics
 from tests.support.bundles import EXAMPLES
 
 

@@ -8,7 +8,7 @@ from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.tables import DAY
-from staffcast.service.recorder import as_decisions
+from staffcast.service.running.recorder import as_decisions
 from tests.support.bundles import EXAMPLES, publish
 from tests.support.server import Server, wait_until
 

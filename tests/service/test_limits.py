@@ -11,7 +11,7 @@ import pytest
 
 from staffcast.errors import UnavailableError
 from staffcast.service import limits
-from staffcast.service.lanes import Lane
+from staffcast.service.running.lanes import Lane
 from tests.support.bundles import EXAMPLES
 from tests.support.server import KEY, wait_until
 

@@ -3,7 +3,7 @@ import logging
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from staffcast.service.logs import JsonFormatter
+from staffcast.service.telemetry.logs import JsonFormatter
 from tests.support.bundles import EXAMPLES
 from tests.support.server import Server, wait_until
 

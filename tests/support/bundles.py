@@ -10,7 +10,7 @@ from staffcast.bundle.manifest import Cutoffs, Evaluation, KnownAnswer, Manifest
 from staffcast.schema.encoder import Encoder
 from staffcast.schema.fields import Category, Context, Flag, Number, Rating, Tenure
 from staffcast_training.examples import Examples
-from staffcast_training.summary import summarise
+from staffcast_training.summary.summarise import summarise
 
 FIELDS = {
     "performance": (

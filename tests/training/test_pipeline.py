@@ -17,7 +17,7 @@ from staffcast.cli import app
 from staffcast.errors import StaffcastError
 from staffcast_training import pipeline, synthetic
 from staffcast_training.boosting.model import AttritionModel
-from staffcast_training.data.options import DataOptions
+from staffcast_training.columns.options import DataOptions
 from tests.support import server
 
 HEADER = "<img src=x onerror=alert(1)> $\\frac{$ {{ 7 * 7 }}"

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from staffcast.bundle.summary import TrainingSummary
-from staffcast.insight.odds import logit, sigmoid
 from staffcast.schema.fields import Category, Flag, Number
+from staffcast.values.odds import logit, sigmoid
 from staffcast_training.examples import Examples
-from staffcast_training.summary import summarise
+from staffcast_training.summary.summarise import summarise
 
 FIELDS = (
     Number(name="pay", header="pay", low=0, high=9),

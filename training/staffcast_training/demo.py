@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from staffcast.bundle.store import ModelStore, demo_store
 from staffcast.tasks import TASKS, Task
 from staffcast_training import synthetic
-from staffcast_training.data.options import DataOptions
+from staffcast_training.columns.options import DataOptions
 from staffcast_training.pipeline import train
 
 _SEED = 0

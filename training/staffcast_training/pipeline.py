@@ -13,18 +13,18 @@ from staffcast.bundle.store import ModelStore
 from staffcast.inference.predictor import Predictor
 from staffcast.tables.reader import read_table
 from staffcast.tasks import Recipe, Task
-from staffcast_training.data.check import DataCheck
-from staffcast_training.data.dataset import Dataset
-from staffcast_training.data.options import DataOptions
-from staffcast_training.data.prepare import prepare
+from staffcast_training.columns.check import DataCheck
+from staffcast_training.columns.options import DataOptions
+from staffcast_training.dataset import Dataset
 from staffcast_training.evaluation.cutoffs import FollowUp
 from staffcast_training.evaluation.export import Export
 from staffcast_training.evaluation.held_out import Trial, run_trial
 from staffcast_training.evaluation.known_answers import known_answers
 from staffcast_training.examples import Examples
 from staffcast_training.fitted import Fitted, Progress
+from staffcast_training.prepare import prepare
 from staffcast_training.report.page import REPORT_FILE, render_report
-from staffcast_training.summary import summarise
+from staffcast_training.summary.summarise import summarise
 
 _COMMON = ("staffcast", "numpy", "scikit-learn", "joblib", "onnx")
 _LIBRARIES = {"attrition": _COMMON, "performance": (*_COMMON, "tensorflow", "keras", "tf2onnx")}
@@ -111,6 +111,7 @@ def _describe(
         horizon_months=dataset.horizon_months,
         id_header=dataset.id_header,
         exit_header=dataset.exit_header,
+        reading=dataset.reading,
         inputs=inputs.fields,
         selected_columns=tuple(field.header for field in inputs.fields),
         unselected_columns=tuple(field.header for field in unselected),

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from staffcast.schema.dates import DAYS_PER_YEAR
-from staffcast.schema.words import snake_case
-from staffcast_training.data.attributes import ATTRIBUTES
+from staffcast.values.dates import DAYS_PER_YEAR
+from staffcast.values.words import snake_case
+from staffcast_training.columns.attributes import ATTRIBUTES
 
 Floats = NDArray[np.float64]
 

@@ -5,12 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from staffcast.bundle.reading import Reading
 from staffcast.bundle.summary import TrainingSummary
 from staffcast.schema.fields import Field
-from staffcast.schema.words import Value
 from staffcast.tasks import Recipe, Task
+from staffcast.values.words import Value
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # model.onnx maps float32 (rows, inputs) to float32 (rows,).
 MODEL_FILE = "model.onnx"
@@ -62,6 +63,7 @@ class Manifest(BaseModel, frozen=True):
     horizon_months: int | None = None
     id_header: str | None = None
     exit_header: str | None = None
+    reading: Reading = Reading()
     inputs: tuple[Field, ...]
     selected_columns: tuple[str, ...]  # the headers of `inputs`
     unselected_columns: tuple[str, ...] = ()  # usable, but left out by the search

@@ -9,7 +9,8 @@ from staffcast.cli import (
     audit,
     check,
     decisions,
-    insight,
+    drift,
+    forecast,
     keys,
     models,
     sample,
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, employee data among them
 )
-for module in (serve, sample, check, train, score, insight, audit, models, keys, decisions):
+for module in (serve, sample, check, train, score, forecast, drift, audit, models, keys, decisions):
     app.add_typer(module.commands)
 
 

@@ -23,8 +23,8 @@ from staffcast.errors import InputError
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from staffcast.insight.bias import BiasTable
-    from staffcast.insight.bias_audit import Audit
+    from staffcast.analysis.bias.audit import Audit
+    from staffcast.analysis.bias.tables import BiasTable
 
 commands = typer.Typer()
 
@@ -57,9 +57,9 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
-    from staffcast.insight.bias_audit import audit_table, named_column
+    from staffcast.analysis.bias.audit import audit_table, named_column
     from staffcast.tables.reader import read_table
-    from staffcast_training.data.outcome import known_outcomes
+    from staffcast_training.labels.outcome import known_outcomes
 
     if positive and not target:
         raise InputError("--positive needs --target COL, the column that holds the outcome.")
@@ -101,7 +101,7 @@ def _show(result: "Audit") -> None:
 
 
 def _rates(table: "BiasTable") -> "Table":
-    from staffcast.insight.bias import format_rate, format_ratio
+    from staffcast.analysis.bias.tables import format_rate, format_ratio
 
     shown = _table("Count", "Selection\nrate", "Impact\nratio", "Scoring\nrate", "Impact\nratio")
     shown.add_column("Finding", no_wrap=True)
@@ -120,7 +120,7 @@ def _rates(table: "BiasTable") -> "Table":
 
 
 def _errors(table: "BiasTable") -> "Table":
-    from staffcast.insight.bias import format_rate
+    from staffcast.analysis.bias.tables import format_rate
 
     shown = _table("Outcomes", "False\npositives", "False\nnegatives", "Predicted", "Actual")
     for group in table.groups:

@@ -12,8 +12,8 @@ from staffcast.cli.output import printable, show_json, show_warnings
 from staffcast.tasks import Recipe
 
 if TYPE_CHECKING:
-    from staffcast_training.data.check import DataCheck
-    from staffcast_training.data.options import DataOptions
+    from staffcast_training.columns.check import DataCheck
+    from staffcast_training.columns.options import DataOptions
 
 commands = typer.Typer()
 
@@ -32,7 +32,7 @@ def check(
 ) -> None:
     """Say how each column of a table would be used in training, and why."""
     from staffcast.tables.reader import read_table
-    from staffcast_training.data.prepare import prepare
+    from staffcast_training.prepare import prepare
 
     with showing_failed_check(as_json=as_json):
         dataset = prepare(task, read_table(file, sheet=sheet), options, recipe)
@@ -42,7 +42,7 @@ def check(
 @contextmanager
 def showing_failed_check(*, as_json: bool = False) -> Iterator[None]:
     """Show what the check had learned before it refused the table."""
-    from staffcast_training.data.check import CheckError
+    from staffcast_training.columns.check import CheckError
 
     try:
         yield

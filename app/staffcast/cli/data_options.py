@@ -12,7 +12,7 @@ import typer
 from staffcast.errors import InputError
 
 if TYPE_CHECKING:
-    from staffcast_training.data.options import DataOptions
+    from staffcast_training.columns.options import DataOptions
 
 T = TypeVar("T")
 
@@ -74,7 +74,7 @@ def _data_options(
         list[str] | None, _option("The ends of a rating scale, such as 0-10.", "[COL=]LOW-HIGH")
     ] = None,
 ) -> "DataOptions":
-    from staffcast_training.data.options import DataOptions
+    from staffcast_training.columns.options import DataOptions
 
     orders: Any = {"day-first": "day-first", "month-first": "month-first"}
     marks: Any = {"point": ".", "comma": ",", ".": ".", ",": ","}

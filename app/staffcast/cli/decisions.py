@@ -43,8 +43,8 @@ def show(prediction_id: PredictionId) -> None:
 @decisions.command()
 def explain(prediction_id: PredictionId, models: ModelsOption = MODELS) -> None:
     """Explain a past prediction with the model version that made it."""
-    from staffcast.insight.explain import Explainer
-    from staffcast.insight.history import explain_decision
+    from staffcast.analysis.explain.explainer import Explainer
+    from staffcast.decisions.people import explain_decision
     from staffcast.ledger.decisions import DecisionLog
 
     with opened_log() as engine:
@@ -94,7 +94,7 @@ def vacuum() -> None:
 def export(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
     """Print everything held about one person, as JSON."""
     from staffcast.bundle.store import ModelStore
-    from staffcast.insight.history import export_employee
+    from staffcast.decisions.people import export_employee
 
     with opened_log() as engine:
         show_json(export_employee(engine, ModelStore(models), employee_id))
@@ -104,7 +104,7 @@ def export(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
 def erase(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
     """Erase one person's decisions, overrides and outcomes for good, and print the receipt."""
     from staffcast.bundle.store import ModelStore
-    from staffcast.insight.history import erase_employee
+    from staffcast.decisions.people import erase_employee
     from staffcast.ledger.keys import COMMAND_LINE
 
     with opened_log() as engine:
@@ -139,7 +139,7 @@ def load_outcomes(
     sheet: SheetOption = None,
 ) -> None:
     """Load what really happened. Loading the same rows twice changes nothing."""
-    from staffcast.insight.outcomes import Columns, read_file
+    from staffcast.decisions.outcomes import Columns, read_file
     from staffcast.ledger.keys import COMMAND_LINE
     from staffcast.ledger.outcomes import store_outcomes
     from staffcast.tables.reader import read_table
@@ -154,7 +154,7 @@ def load_outcomes(
 @outcomes.command()
 def compare(task: TaskArgument, as_json: JsonOption = False) -> None:
     """Show predicted against actual, for each model version."""
-    from staffcast.insight.track_record import track_record
+    from staffcast.analysis.track_record import track_record
 
     with opened_log() as engine:
         record = track_record(engine, task)

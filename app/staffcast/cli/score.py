@@ -46,9 +46,9 @@ def score(
     device: DeviceOption = "auto",
 ) -> None:
     """Write a prediction for each row of a file, in order."""
+    from staffcast.analysis.explain.explainer import Explainer
     from staffcast.inference.files import FileScorer
     from staffcast.inference.results import Reasons
-    from staffcast.insight.explain import Explainer
 
     predictor = load(task, models, version=version, device=device)
     today = day_or_today(as_of)

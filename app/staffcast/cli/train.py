@@ -19,7 +19,7 @@ from staffcast.cli.options import (
 from staffcast.tasks import Recipe
 
 if TYPE_CHECKING:
-    from staffcast_training.data.options import DataOptions
+    from staffcast_training.columns.options import DataOptions
     from staffcast_training.pipeline import Trained
 
 commands = typer.Typer()

@@ -11,7 +11,6 @@ from staffcast.errors import Problem, RecordError
 from staffcast.inference.predictor import Predictor
 from staffcast.inference.results import results
 from staffcast.schema.columns import Contexts, encode_frame, find_header, match_headers
-from staffcast.schema.dates import DAYS_PER_YEAR
 from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.evidence import needs_evidence
 from staffcast.schema.fields import Field, Tenure
@@ -19,6 +18,7 @@ from staffcast.schema.records import EMPLOYEE_ID, LONGEST_ID, LONGEST_TEXT, Reco
 from staffcast.tables.cells import as_text, values_as_text
 from staffcast.tables.layout import column_names
 from staffcast.tables.table import Table
+from staffcast.values.dates import DAYS_PER_YEAR
 
 _BAD_ID = Problem(EMPLOYEE_ID, f"expected text of at most {LONGEST_ID} characters")
 

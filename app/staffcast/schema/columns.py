@@ -15,7 +15,7 @@ from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.evidence import needs_evidence, survey
 from staffcast.schema.fields import BLANK, Context, Field, keys_of
 from staffcast.schema.usual import read_grouped, read_usual
-from staffcast.schema.words import UnreadableError, header_key
+from staffcast.values.words import UnreadableError, header_key
 
 # A column's context by its header, for a frame that is one piece of a longer table.
 Contexts = Callable[[str], Context]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from staffcast.errors import Problem, RecordError
 from staffcast.schema.fields import Category, Context, Field, Number, Tenure
-from staffcast.schema.words import UnreadableError, Value
+from staffcast.values.words import UnreadableError, Value
 
 Matrix = NDArray[np.float32]
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 import polars as pl
 
-from staffcast.schema.dates import DateOrder, date_orders
 from staffcast.schema.fields import Context, Field, Number, Tenure
-from staffcast.schema.numbers import decimal_mark
+from staffcast.values.dates import DateOrder, date_orders
+from staffcast.values.numbers import decimal_mark
 
 EITHER_MARK = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,%]*$"
 _DAY_AND_MONTH = r"^\s*(\d{1,2}[-/.]\d{1,2}[-/.]\d\d)"

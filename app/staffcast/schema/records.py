@@ -18,7 +18,7 @@ from typing_extensions import TypedDict
 from staffcast.errors import Problem, RecordError
 from staffcast.schema.encoder import Encoder
 from staffcast.schema.fields import Category, Context, Field, Flag, Number, Rating, Tenure, keys_of
-from staffcast.schema.words import Value, fold, snake_case
+from staffcast.values.words import Value, fold, snake_case
 
 EMPLOYEE_ID = "employee_id"
 LONGEST_TEXT = 1000

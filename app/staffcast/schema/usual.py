@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from staffcast.schema.dates import DAYS_PER_YEAR
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.evidence import EITHER_MARK
 from staffcast.schema.fields import (
@@ -19,8 +18,9 @@ from staffcast.schema.fields import (
     Number,
     Rating,
 )
-from staffcast.schema.numbers import CURRENCY, DecimalMark
-from staffcast.schema.words import FLAGS
+from staffcast.values.dates import DAYS_PER_YEAR
+from staffcast.values.numbers import CURRENCY, DecimalMark
+from staffcast.values.words import FLAGS
 
 _FLAG_WORDS = ("0", "1", "No", "Yes", "no", "yes", "N", "Y", "false", "true")
 _ISO_DATE = r"^(19[1-9][0-9]|20[0-8][0-9])-[0-9]{2}-[0-9]{2}$"

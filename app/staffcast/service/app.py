@@ -4,13 +4,15 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from staffcast.service.gate import Gate
-from staffcast.service.problems import HANDLED, answer_failure
+from staffcast.service.http.gate import Gate
+from staffcast.service.http.problems import HANDLED, answer_failure
 from staffcast.service.routes import (
     decisions,
+    drift,
+    explain,
+    forecast,
     health,
     inference_protocol,
-    insight,
     models,
     pages,
     predict,
@@ -32,7 +34,8 @@ def create_app(service: Service) -> Gate:
         openapi_url=None,  # routes/pages.py serves it, for the live models
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for module in (predict, insight, models, decisions, inference_protocol, health, pages):
+    routes = predict, explain, forecast, drift, models, decisions, inference_protocol, health, pages
+    for module in routes:
         app.include_router(module.router)
     for path, folder in pages.STATIC.items():
         app.mount(path, folder)

@@ -13,13 +13,13 @@ from uvicorn.config import STARTUP_FAILURE
 
 from staffcast.bundle.store import demo_store
 from staffcast.errors import StaffcastError
-from staffcast.service.logs import LOG_CONFIG, logger
-from staffcast.service.metrics import SHARED_FOLDER_VARIABLE
 from staffcast.service.settings import PREFIX, Settings, read_settings
 from staffcast.service.state import Service
+from staffcast.service.telemetry.logs import LOG_CONFIG, logger
+from staffcast.service.telemetry.metrics import SHARED_FOLDER_VARIABLE
 
 if TYPE_CHECKING:
-    from staffcast.service.gate import Gate
+    from staffcast.service.http.gate import Gate
 
 # Longer than proxies keep an idle connection, or they reuse one that is closing and answer 502.
 KEEP_ALIVE_SECONDS = 75

@@ -5,22 +5,22 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import lru_cache
 
+from staffcast.analysis.explain.explainer import Explainer
 from staffcast.bundle.store import ModelStore
 from staffcast.errors import StaffcastError, UnavailableError
-from staffcast.insight.explain import Explainer
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.keys import KeyStore
 from staffcast.service import limits
-from staffcast.service.batcher import Batcher
-from staffcast.service.keyring import Keyring
-from staffcast.service.lanes import Lane
-from staffcast.service.live import LiveModels
-from staffcast.service.logs import AccessLog, log_crash, logger
-from staffcast.service.metrics import Metrics
-from staffcast.service.recorder import Recorder
+from staffcast.service.http.keyring import Keyring
+from staffcast.service.running.batcher import Batcher
+from staffcast.service.running.lanes import Lane
+from staffcast.service.running.live import LiveModels
+from staffcast.service.running.recorder import Recorder
 from staffcast.service.settings import Settings
-from staffcast.service.tracing import Tracing, tracing_is_configured
+from staffcast.service.telemetry.logs import AccessLog, log_crash, logger
+from staffcast.service.telemetry.metrics import Metrics
+from staffcast.service.telemetry.tracing import Tracing, tracing_is_configured
 
 
 class Service:

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from staffcast.bundle.manifest import Cutoffs
 from staffcast.errors import InputError
-from staffcast.insight.odds import logit
+from staffcast.values.odds import logit
 from staffcast_training.fitted import Probabilities
 
 _DECIMALS = 4

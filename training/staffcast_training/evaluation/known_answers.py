@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from staffcast.bundle.manifest import KnownAnswer
 from staffcast.schema.encoder import Encoder, Matrix
 from staffcast.schema.fields import Category, Context, Field, Flag, Number, Rating, Tenure
-from staffcast.schema.words import Value
+from staffcast.values.words import Value
 from staffcast_training.examples import Examples
 from staffcast_training.fitted import Fitted
 

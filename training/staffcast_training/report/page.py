@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from staffcast.analysis.bias.tables import FAVOURABLE, Scored, format_rate, format_ratio
 from staffcast.inference.predictor import Predictor
-from staffcast.insight.bias import FAVOURABLE, Scored, format_rate, format_ratio
 from staffcast.tasks import SMALLEST_GROUP
-from staffcast_training.data.dataset import Dataset
+from staffcast_training.dataset import Dataset
 from staffcast_training.evaluation.baselines import BASELINES
 from staffcast_training.evaluation.held_out import Trial
 from staffcast_training.evaluation.metrics import METRICS, Ranking

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from staffcast.analysis.bias.groups import Grouping, group_column, group_input
+from staffcast.analysis.bias.proxies import Proxy, find_proxies
+from staffcast.analysis.bias.tables import BiasTable, Scored, bias_table, with_intersections
+from staffcast.analysis.explain.explainer import Explainer
 from staffcast.bundle.manifest import BANDS, Cutoffs
 from staffcast.inference.predictor import Predictor
-from staffcast.insight.bias import BiasTable, Scored, bias_table, with_intersections
-from staffcast.insight.bias_groups import Grouping, group_column, group_input
-from staffcast.insight.bias_proxies import Proxy, find_proxies
-from staffcast.insight.explain import Explainer
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field, Flag, Rating, Tenure
 from staffcast.tasks import SMALLEST_GROUP
-from staffcast_training.data.dataset import Dataset
+from staffcast_training.dataset import Dataset
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Probabilities
 

@@ -6,21 +6,21 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from staffcast.insight import history
-from staffcast.insight.outcomes import Columns, read_file, read_rows
-from staffcast.insight.track_record import TrackRecord, track_record
+from staffcast.analysis.track_record import TrackRecord, track_record
+from staffcast.decisions import people
+from staffcast.decisions.outcomes import Columns, read_file, read_rows
 from staffcast.ledger.outcomes import clear_outcomes, store_outcomes
 from staffcast.ledger.overrides import Override, add_override, with_overrides
-from staffcast.service.bodies import (
+from staffcast.service.http.bodies import (
     check_rows,
     parse_body,
     parse_table,
     read_body,
     read_records_or_file,
 )
-from staffcast.service.dependencies import Admin, Auditor, JsonBytes, Parts, Sheet
-from staffcast.service.openapi import takes
-from staffcast.service.shapes import Prediction
+from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, Parts, Sheet
+from staffcast.service.http.openapi import takes
+from staffcast.service.http.shapes import Prediction
 from staffcast.tasks import as_task
 
 router = APIRouter(tags=["Decision log"])
@@ -73,7 +73,7 @@ def explain_decision(caller: Auditor, service: Parts, prediction_id: str) -> dic
     """Explain a past prediction with the model version that made it."""
     decision = service.log.get(prediction_id)
     predictor = service.models.get(as_task(decision.task), decision.version)
-    return history.explain_decision(decision, predictor, service.explainer(predictor))
+    return people.explain_decision(decision, predictor, service.explainer(predictor))
 
 
 @router.post(
@@ -97,14 +97,14 @@ async def override_decision(
 @router.get("/employees/{employee_id:text}", response_model=dict[str, Any])
 def export_employee(caller: Auditor, service: Parts, employee_id: str) -> Response:
     """Everything held about one person: decisions, overrides and outcomes."""
-    held = history.export_employee(service.engine, service.models.store, employee_id)
+    held = people.export_employee(service.engine, service.models.store, employee_id)
     return JsonBytes(orjson.dumps(held))
 
 
 @router.delete("/employees/{employee_id:text}")
 def erase_employee(caller: Admin, service: Parts, employee_id: str) -> dict[str, Any]:
     """Erase one person for good. Answers with a receipt, and the bundles that could hold them."""
-    return history.erase_employee(service.engine, service.models.store, employee_id, caller.name)
+    return people.erase_employee(service.engine, service.models.store, employee_id, caller.name)
 
 
 @router.post("/outcomes/{task}", openapi_extra=takes(Outcomes, or_file=True))

@@ -3,7 +3,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from staffcast.errors import UnavailableError
-from staffcast.service.dependencies import AnyKey, Parts
+from staffcast.service.http.dependencies import AnyKey, Parts
 
 router = APIRouter(tags=["Operations"])
 

@@ -11,13 +11,13 @@ from staffcast.errors import InputError, RecordError
 from staffcast.inference.predictor import Predictor
 from staffcast.schema.records import Record
 from staffcast.service import limits
-from staffcast.service.bodies import read_body
-from staffcast.service.bulk import PIECE_ROWS
-from staffcast.service.dependencies import AnyKey, JsonBytes, Parts, Scorer, choose_model
-from staffcast.service.openapi import takes
+from staffcast.service.http.bodies import read_body
+from staffcast.service.http.dependencies import AnyKey, JsonBytes, Parts, Scorer, choose_model
+from staffcast.service.http.openapi import takes
+from staffcast.service.http.tensors import InferenceRequest, parse_inference
 from staffcast.service.routes import health
+from staffcast.service.running.bulk import PIECE_ROWS
 from staffcast.service.state import Service
-from staffcast.service.tensors import InferenceRequest, parse_inference
 from staffcast.tasks import as_task
 
 _INPUT_TYPES = {

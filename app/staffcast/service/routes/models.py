@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 
 from staffcast.bundle.manifest import Cutoffs
 from staffcast.schema import fields
-from staffcast.schema.words import Value
-from staffcast.service.dependencies import AnyKey, Model
+from staffcast.service.http.dependencies import AnyKey, Model
 from staffcast.tasks import Recipe, Task
+from staffcast.values.words import Value
 
 router = APIRouter(tags=["Models"])
 

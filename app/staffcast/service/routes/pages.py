@@ -9,8 +9,8 @@ from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from staffcast.service.dependencies import JsonBytes, Parts
-from staffcast.service.openapi import document_for
+from staffcast.service.http.dependencies import JsonBytes, Parts
+from staffcast.service.http.openapi import document_for
 
 _CONSOLE = Path(__file__).parents[1] / "console"
 _OWN_ORIGIN_ONLY = {

@@ -3,11 +3,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from staffcast.service import bulk, limits
-from staffcast.service.bodies import read_body, read_records_or_file
-from staffcast.service.dependencies import JsonBytes, Model, Parts, Scorer, Sheet, admit
-from staffcast.service.openapi import RECORD, takes
-from staffcast.service.shapes import BatchResults, Prediction
+from staffcast.service import limits
+from staffcast.service.http.bodies import read_body, read_records_or_file
+from staffcast.service.http.dependencies import JsonBytes, Model, Parts, Scorer, Sheet, admit
+from staffcast.service.http.openapi import RECORD, takes
+from staffcast.service.http.shapes import BatchResults, Prediction
+from staffcast.service.running import bulk
 from staffcast.tasks import TASKS, Task
 
 router = APIRouter(tags=["Predict"])

@@ -1,0 +1,1 @@
+"""What a model's predictions add up to, and why they are as they are."""

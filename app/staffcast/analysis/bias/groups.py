@@ -1,0 +1,187 @@
+"""Sorting rows into named groups: by spelling, by bands of a number, or by age."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from staffcast.schema.encoder import Matrix
+from staffcast.schema.fields import Category, Field, Flag
+from staffcast.values.dates import date_orders, read_date
+from staffcast.values.numbers import decimal_mark, spell_number
+from staffcast.values.words import UnreadableError, fold, is_blank, snake_case
+
+UNKNOWN = -1
+POOLED = "Small groups together"
+
+_NOT_STATED = re.compile(
+    r"unknown|undisclosed|unspecified"
+    r"|not (known|given|stated|specified|disclosed|provided|declared)"
+    r"|(i )?(prefers?|choose|chose|do(es)? not wish|declined?|refused)( (not )?to .*)?"
+)
+_AGE_HEADER = re.compile(r"(^|_)(age|âge|alter|edad|idade|età|leeftijd)($|_)")
+_BIRTH_HEADER = re.compile(r"birth|born|(^|_)dob($|_)|naissance|geburt|nacimiento|nascimento")
+_AGE_EDGES = (30, 40, 50, 60)  # 40 is where US law begins to protect age
+_MOST_CODES = 12  # with more distinct numbers than this, a column is a quantity
+_MOSTLY = 0.9
+
+
+@dataclass(frozen=True)
+class Grouping:
+    name: str
+    labels: tuple[str, ...]
+    codes: NDArray[np.intp]  # (rows,) positions in `labels`, or UNKNOWN
+
+    @classmethod
+    def of(cls, name: str, labels: Sequence[str], codes: NDArray[Any]) -> Self:
+        """Keeps only the labels that some row has."""
+        return cls._named(name, labels.__getitem__, codes)
+
+    @classmethod
+    def _named(cls, name: str, label: Callable[[int], str], codes: NDArray[Any]) -> Self:
+        used, codes = np.unique(np.append(UNKNOWN, codes.astype(np.intp)), return_inverse=True)
+        return cls(name, tuple(map(label, used[1:].tolist())), codes[1:] - 1)
+
+    def totals(self, values: NDArray[Any] | None = None) -> NDArray[Any]:
+        """(labels,) sums of the rows' values, or counts of rows."""
+        return np.bincount(self.codes + 1, values, minlength=len(self.labels) + 1)[1:]
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        return self.of(self.name, self.labels, self.codes[rows])
+
+    def cross(self, other: "Grouping") -> Self:
+        """Both at once. Whoever is unknown in either is unknown here."""
+        known = (self.codes != UNKNOWN) & (other.codes != UNKNOWN)
+        pairs = np.where(known, self.codes * len(other) + other.codes, UNKNOWN)
+        return self._named(
+            f"{self.name} and {other.name}",
+            lambda pair: f"{self.labels[pair // len(other)]} and {other.labels[pair % len(other)]}",
+            pairs,
+        )
+
+    def pooled(self, people: NDArray[np.int64], fewest: int, most_groups: int) -> Self:
+        """Merge the groups of under `fewest` people, and any past the `most_groups` largest.
+
+        `people` tells rows apart by person. A pool that is itself too small becomes unknown.
+        """
+        members = pl.DataFrame({"code": self.codes, "person": people}).unique()["code"].to_numpy()
+        sizes = np.bincount(members + 1, minlength=len(self) + 1)[1:]
+        count = max((sizes < fewest).sum(), len(self) - most_groups)
+        small = np.isin(self.codes, np.argsort(sizes, kind="stable")[:count])
+        pool = len(self) if len(np.unique(people[small])) >= fewest else UNKNOWN
+        return self.of(self.name, (*self.labels, POOLED), np.where(small, pool, self.codes))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+def group_column(column: pl.Series, today: date) -> Grouping:
+    """Groups from a column of text. Ages, birth dates and other quantities are banded."""
+    texts = column.cast(pl.String).fill_null("")
+    distinct = texts.value_counts(name="#").sort("#", texts.name, descending=True).to_series()
+    rows = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    stated = [None if is_blank(t) or _NOT_STATED.fullmatch(fold(t)) else t for t in distinct]
+    header = snake_case(column.name)
+    numbers = _numbers(stated)
+    if numbers is not None and _AGE_HEADER.search(header):
+        return _bands(column.name, numbers[rows], _AGE_EDGES)
+    born = _BIRTH_HEADER.search(header)
+    if (born or numbers is None) and (ages := _ages(stated, today)) is not None:
+        return _bands(f"{column.name} (years ago)" if not born else "Age", ages[rows], _AGE_EDGES)
+    if numbers is not None and len(stated) > _MOST_CODES:
+        return _quantile_bands(column.name, numbers[rows], 4)
+    return _by_spelling(column.name, stated, rows)
+
+
+def group_input(field: Field, column: Matrix, bands: int) -> Grouping:
+    """Groups from an encoded input. Here a blank is a group, since the model sees it as one."""
+    if isinstance(field, Category):
+        known = Grouping.of(field.header, (*field.categories, "Other"), _codes(column))
+    elif isinstance(field, Flag):
+        known = Grouping.of(field.header, ("No", "Yes"), _codes(column))
+    elif len(values := np.unique(column[~np.isnan(column)])) <= _MOST_CODES:
+        codes = np.where(np.isnan(column), UNKNOWN, np.searchsorted(values, column))
+        known = Grouping.of(field.header, [_plain(value) for value in values], codes)
+    else:
+        known = _quantile_bands(field.header, column, bands)
+    codes = np.where(known.codes == UNKNOWN, len(known), known.codes)
+    return Grouping.of(field.header, (*known.labels, "Blank"), codes)
+
+
+def _by_spelling(name: str, stated: Sequence[str | None], rows: NDArray[Any]) -> Grouping:
+    """`stated` has the commonest spelling first, and that one names its group."""
+    spellings = dict(sorted({fold(t): t.strip() for t in reversed(stated) if t}.items()))
+    positions = {key: code for code, key in enumerate(spellings)}
+    codes = np.array([positions[fold(text)] if text else UNKNOWN for text in stated], np.intp)
+    return Grouping.of(name, list(spellings.values()), codes[rows])
+
+
+def _quantile_bands(name: str, numbers: NDArray[Any], bands: int) -> Grouping:
+    known = numbers[~np.isnan(numbers)].astype(np.float64)
+    inner = np.quantile(known, np.arange(1, bands) / bands, method="nearest")
+    # Round edges read well, and are nobody's exact value.
+    spread = np.ptp(inner) or np.ptp(known)
+    edges = np.unique(inner.round(1 - int(np.floor(np.log10(spread or 1)))))
+    edges = edges[edges > known.min()]
+    if not edges.size:  # nearly everyone has the lowest value
+        edges = np.array([float(f"{np.median(known[known > known.min()]):.2g}")])
+    return _bands(name, numbers, edges.tolist())
+
+
+def _bands(name: str, numbers: NDArray[Any], edges: Sequence[float]) -> Grouping:
+    whole = not (np.nan_to_num(numbers) % 1).any() and not any(edge % 1 for edge in edges)
+    labels = [
+        f"Under {_plain(edges[0])}",
+        *(_between(low, high, whole) for low, high in pairwise(edges)),
+        f"{_plain(edges[-1])} or more",
+    ]
+    codes = np.digitize(numbers, np.array(edges, numbers.dtype))
+    return Grouping.of(name, labels, np.where(np.isnan(numbers), UNKNOWN, codes))
+
+
+def _between(low: float, high: float, whole: bool) -> str:
+    if not whole:
+        return f"{_plain(low)} to under {_plain(high)}"
+    return _plain(low) if high - low == 1 else f"{_plain(low)} to {_plain(high - 1)}"
+
+
+def _plain(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:g}"
+
+
+def _codes(column: Matrix) -> NDArray[np.float32]:
+    return np.nan_to_num(column, nan=UNKNOWN)
+
+
+def _numbers(stated: Sequence[str | None]) -> NDArray[np.float64] | None:
+    mark = decimal_mark(filter(None, stated)) or "."
+    numbers = np.full(len(stated), np.nan)
+    for index, text in enumerate(stated):
+        with suppress(UnreadableError):
+            numbers[index] = spell_number(text or "").under(mark)
+    return _if_mostly_read(numbers, stated)
+
+
+def _ages(stated: Sequence[str | None], today: date) -> NDArray[np.float64] | None:
+    order = min(date_orders(filter(None, stated)), default="day-first")
+    ages = np.full(len(stated), np.nan)
+    for index, text in enumerate(stated):
+        with suppress(UnreadableError):
+            if born := read_date(text, order):
+                before_birthday = (today.month, today.day) < (born.month, born.day)
+                ages[index] = today.year - born.year - before_birthday
+    return _if_mostly_read(ages, stated)
+
+
+def _if_mostly_read(
+    numbers: NDArray[np.float64], stated: Sequence[str | None]
+) -> NDArray[np.float64] | None:
+    read = np.isfinite(numbers).sum()
+    return numbers if read and read >= _MOSTLY * sum(map(bool, stated)) else None

@@ -1,0 +1,169 @@
+"""Whether the people being scored still look like those the model learned from.
+
+An input has drifted when the gap is both large (a population stability index of 0.1 or more) and
+beyond chance (a two-sample G-test, with one false alarm in a thousand reports shared among inputs).
+Size alone would fire on every small sample, and significance alone on every large one.
+"""
+
+from collections.abc import Sequence
+from datetime import date
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+import orjson
+from pydantic import BaseModel, Field
+
+from staffcast.analysis.workforce import Rows
+from staffcast.bundle.summary import Distribution, count_in_bins
+from staffcast.inference.predictor import Predictor
+from staffcast.ledger.decisions import DecisionLog
+from staffcast.schema import fields
+from staffcast.schema.encoder import Matrix
+from staffcast.schema.records import Record
+from staffcast.values.odds import Floats
+
+Status = Literal["steady", "drifted", "too few to say"]
+
+RECENT = 5000
+
+_LARGE_PSI = 0.1
+_FALSE_ALARMS = 0.001
+_RAREST_SHARE = 0.001  # keeps the index finite where a bin is empty
+
+# A plain shift shows in a few rows. It takes more to say that there is none.
+_ROWS_TO_SEE_DRIFT, _ROWS_TO_RULE_IT_OUT = 30, 100
+
+
+class Comparison(BaseModel):
+    status: Status
+    psi: float | None = Field(None, description="The population stability index.")
+    change: str | None = Field(None, description="How it drifted, in a few words.")
+
+
+class Rate(BaseModel):
+    training: float
+    now: float | None
+
+
+class InputDrift(Comparison):
+    field: str
+    blank_rate: Rate
+    unseen_rate: Rate = Field(description="Unseen categories, or numbers far outside the range.")
+
+
+class Drift(BaseModel):
+    status: Status
+    rows: int
+    drifted: list[str] = Field(description="The inputs that drifted, the furthest first.")
+    score: Comparison
+    inputs: list[InputDrift]
+    model: dict[str, int | bool]
+    warnings: list[str]
+
+
+def file_drift(predictor: Predictor, rows: Rows) -> Drift:
+    readable = rows.encode(predictor)
+    return drift(predictor, readable.matrix, readable.skipped.warnings())
+
+
+def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) -> Drift:
+    """The same employee, asked about again with the same values, counts once."""
+    records: dict[object, Record] = {}
+    traffic = log.recent_inputs(predictor.manifest.task, predictor.bundle.version, last)
+    for place, (inputs, at, answer) in enumerate(traffic):
+        [record] = predictor.read_each([orjson.loads(inputs)], date.fromtimestamp(at / 1e6))
+        employee_id = orjson.loads(answer)["employee_id"]
+        if isinstance(record, Record):  # or another model once had this version's number
+            records[place if employee_id is None else (employee_id, inputs)] = record
+    return drift(predictor, predictor.encoder.stack([each.row for each in records.values()]))
+
+
+def drift(predictor: Predictor, matrix: Matrix, warnings: Sequence[str] = ()) -> Drift:
+    manifest, summary = predictor.manifest, predictor.manifest.summary
+    level = _FALSE_ALARMS / (len(manifest.inputs) + 1)
+    unseen = predictor.encoder.unusual(matrix) & ~np.isnan(matrix)
+    inputs = [
+        _input_drift(field, training, values[~odd], int(odd.sum()), level)
+        for field, training, values, odd in zip(
+            manifest.inputs, summary.inputs, matrix.T, unseen.T, strict=True
+        )
+    ]
+    scores = np.append(count_in_bins(summary.scores.edges, predictor.probabilities(matrix)), 0)
+    # The training rows' own scores and out-of-fold ones differ, and either is as it should be.
+    score = min(
+        (
+            _compare(_counts(each), scores, level)
+            for each in (summary.scores, summary.unseen_scores)
+        ),
+        key=lambda each: (each.status == "drifted", each.psi or 0),
+    )
+    drifted = sorted((e for e in inputs if e.status == "drifted"), key=lambda e: -(e.psi or 0))
+    return Drift(
+        status="drifted" if drifted else score.status,
+        rows=len(matrix),
+        drifted=[each.field for each in drifted],
+        score=score,
+        inputs=inputs,
+        model=predictor.model,
+        warnings=[*manifest.warnings, *warnings],
+    )
+
+
+def _input_drift(
+    field: fields.Field, training: Distribution, usual: Matrix, unseen: int, level: float
+) -> InputDrift:
+    before, now = _counts(training), np.append(count_in_bins(training.edges, usual), unseen)
+    names: Sequence[str] = (
+        ("no", "yes") if isinstance(field, fields.Flag) and training.edges else ()
+    )
+    if isinstance(field, fields.Category):
+        names = field.categories
+        before[[field.unseen, -1]] = 0, before[field.unseen]
+    blank, odd = (
+        Rate(
+            training=round(before[at] / before.sum(), 4),
+            now=round(now[at] / now.sum(), 4) if now.sum() >= _ROWS_TO_SEE_DRIFT else None,
+        )
+        for at in (-2, -1)
+    )
+    comparison = dict(_compare(before, now, level, names))
+    return InputDrift(field=field.name, blank_rate=blank, unseen_rate=odd, **comparison)
+
+
+def _counts(distribution: Distribution) -> Floats:
+    """By bin, then the blanks, then the unseen."""
+    return np.array([*distribution.counts, 0], np.float64)
+
+
+def _compare(before: Floats, now: Floats, level: float, names: Sequence[str] = ()) -> Comparison:
+    if now.sum() < _ROWS_TO_SEE_DRIFT:
+        return Comparison(status="too few to say")
+    p, q = (np.maximum(counts / counts.sum(), _RAREST_SHARE) for counts in (before, now))
+    terms = (q - p) * np.log(q / p)
+    psi = round(float(terms.sum()), 4)
+    if psi >= _LARGE_PSI and _beyond_chance(np.array([before, now]), level):
+        grown = int(np.argmax(terms * (q > p)))
+        return Comparison(status="drifted", psi=psi, change=_change(p, q, grown, names))
+    enough = now.sum() >= _ROWS_TO_RULE_IT_OUT
+    return Comparison(status="steady" if enough else "too few to say", psi=psi)
+
+
+def _beyond_chance(counts: Floats, level: float) -> bool:
+    """G = 2 sum of O ln(O / E) over (2, bins), against Wilson and Hilferty's chi-squared tail."""
+    counts = counts[:, counts.any(axis=0)]
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    g = 2 * (counts * np.log(np.maximum(counts, 1) / expected)).sum()
+    freedom = max(1, counts.shape[1] - 1)
+    spread = np.sqrt(2 / (9 * freedom))
+    return bool(g > freedom * (1 - spread**2 + spread * NormalDist().inv_cdf(1 - level)) ** 3)
+
+
+def _change(p: Floats, q: Floats, grown: int, names: Sequence[str]) -> str:
+    if grown >= len(p) - 2:
+        return "more blanks" if grown == len(p) - 2 else "more unseen or far-out values"
+    if grown < len(names):
+        return f'more "{names[grown]}"'
+    p, q = p[:-2] / p[:-2].sum(), q[:-2] / q[:-2].sum()
+    rise = q @ (p.cumsum() - p / 2) - 0.5  # of the mean percentile among the training rows
+    return "spread differently" if abs(rise) < 0.05 else "higher" if rise > 0 else "lower"

@@ -1,0 +1,1 @@
+"""Why one person scores as they do."""

@@ -1,0 +1,1 @@
+"""How many of a workforce are expected to leave."""

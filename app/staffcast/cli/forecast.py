@@ -1,0 +1,84 @@
+"""`staffcast forecast`"""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from staffcast import load
+from staffcast.cli.options import (
+    MODELS,
+    AsOfOption,
+    FileArgument,
+    JsonOption,
+    ModelsOption,
+    SheetOption,
+    VersionOption,
+    day_or_today,
+)
+from staffcast.cli.output import show_json, show_table, show_warnings
+from staffcast.tasks import SMALLEST_GROUP
+
+if TYPE_CHECKING:
+    from staffcast.analysis.forecast.leavers import Figures, Forecast
+    from staffcast.analysis.workforce import Rows
+
+
+commands = typer.Typer()
+
+
+@commands.command()
+def forecast(
+    file: FileArgument,
+    group_by: Annotated[str | None, typer.Option(metavar="COL", help="Any column.")] = None,
+    as_of: AsOfOption = None,
+    sheet: SheetOption = None,
+    models: ModelsOption = MODELS,
+    version: VersionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say how many of the people in a file are expected to leave."""
+    from staffcast.analysis.forecast.leavers import forecast
+    from staffcast.bundle.store import ModelStore
+
+    attrition = load("attrition", models, version=version)
+    rates = "performance" in ModelStore(models).tasks()
+    performance = load("performance", models) if rates else None
+    result = forecast(attrition, _rows(file, sheet, as_of), group_by, performance)
+    show_json(result.model_dump()) if as_json else _show_forecast(result)
+
+
+def _rows(file: Path, sheet: str | None, as_of: datetime | None) -> "Rows":
+    from staffcast.analysis.workforce import Rows
+    from staffcast.tables.reader import read_table
+
+    table = read_table(file, sheet=sheet, keep_faults=True)
+    return Rows(table, day_or_today(as_of))
+
+
+def _show_forecast(result: "Forecast") -> None:
+    named: list[tuple[str, Figures]] = [("Everyone", result.overall)]
+    named += [(group.group or "(blank)", group) for group in result.groups]
+    if result.withheld:
+        named.append((f"({result.withheld.groups:,} groups, pooled)", result.withheld))
+    interval = f"{result.confidence:.0%} interval"
+    headers = [result.group_by or "", "People", "Expected leavers", "Share", interval]
+    headers += ["High performers at high risk"] * bool(result.overall.high_performers)
+    show_table(headers, [[name, *_cells(figures)][: len(headers)] for name, figures in named])
+    typer.echo(f"\nHorizon: {result.horizon}. Model version {result.model['version']}.")
+    if result.withheld:
+        typer.echo(
+            f"Groups are pooled so that no figure covers fewer than {SMALLEST_GROUP} people."
+        )
+    show_warnings(result.warnings)
+
+
+def _cells(figures: "Figures") -> list[object]:
+    return [
+        f"{figures.people:,}",
+        f"{figures.expected_leavers:,.1f}",
+        f"{figures.expected_share:.1%}",
+        "{:,} to {:,}".format(*figures.interval),
+        figures.high_performers.at_high_risk if figures.high_performers else None,
+    ]

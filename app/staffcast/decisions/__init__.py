@@ -1,0 +1,1 @@
+"""Scoring on the record, and what is later asked of that record."""

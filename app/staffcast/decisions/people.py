@@ -1,0 +1,87 @@
+"""Questions that need both the decision log and the models."""
+
+from datetime import date, timedelta
+from typing import Any
+
+import orjson
+from sqlalchemy import Engine
+
+from staffcast.analysis.explain.explainer import Explainer
+from staffcast.bundle.folder import read_manifest
+from staffcast.bundle.store import ModelStore
+from staffcast.errors import BundleError, NotFoundError
+from staffcast.inference.predictor import Predictor
+from staffcast.ledger.database import backend_of
+from staffcast.ledger.decisions import Decision
+from staffcast.ledger.people import erase_person, export_person
+from staffcast.ledger.tables import timestamp
+from staffcast.schema.records import id_text
+from staffcast.tasks import TASKS, Task
+
+_NOTHING_ERASED = "The log held nothing under that id. Ids must match exactly, letter case too."
+
+
+def explain_decision(
+    decision: Decision, predictor: Predictor, explainer: Explainer
+) -> dict[str, Any]:
+    """Explain a past prediction with the model that made it, and tenure as it stood that day."""
+    if predictor.bundle.digest != decision.digest:
+        raise NotFoundError(
+            f"Version {decision.version} of the {decision.task} model is not the one that made "
+            f"this decision. Restore the bundle whose model.onnx hash starts {decision.digest}."
+        )
+    answer, inputs = orjson.loads(decision.answer), orjson.loads(decision.inputs)
+    # The service counted in its own time zone, which may be a day either side of this one.
+    day = date.fromtimestamp(decision.at / 1e6)
+    records = [predictor.reader.read(inputs, day + timedelta(shift)) for shift in (0, -1, 1)]
+    gaps = [abs(each["probability"] - answer["probability"]) for each in predictor.answer(records)]
+    explanation = explainer.explain(records[gaps.index(min(gaps))])
+    ids = {"prediction_id": decision.id, "employee_id": answer["employee_id"]}
+    return explanation | ids | {"time": timestamp(decision.at)}
+
+
+def export_employee(engine: Engine, store: ModelStore, employee_id: str) -> dict[str, Any]:
+    employee_id = id_text(employee_id) or ""
+    held, bundles = export_person(engine, employee_id), _bundles_holding_people(store)
+    if not any(held.values()):
+        raise NotFoundError(f"The decision log holds nothing under that id. {_advice(bundles)}")
+    return {"employee_id": employee_id, **held, "bundles": bundles, "notes": [_advice(bundles)]}
+
+
+def erase_employee(engine: Engine, store: ModelStore, employee_id: str, key: str) -> dict[str, Any]:
+    receipt = erase_person(engine, id_text(employee_id) or "", key)
+    bundles = _bundles_holding_people(store)
+    found = receipt.decisions or receipt.outcomes
+    notes = [backend_of(engine).AFTER_ERASURE if found else _NOTHING_ERASED, _advice(bundles)]
+    return {**receipt._asdict(), "bundles": bundles, "notes": notes}
+
+
+def _bundles_holding_people(store: ModelStore) -> list[dict[str, Any]] | None:
+    """Bundles keep no ids, so any with a point per employee could hold this one."""
+    if not store.tasks():
+        return None
+    return [
+        {"task": task, "version": version}
+        for task in TASKS
+        for version in store.versions(task)
+        if _could_hold_people(store, task, version)
+    ]
+
+
+def _could_hold_people(store: ModelStore, task: Task, version: int) -> bool:
+    try:
+        return read_manifest(store.folder(task, version)).holds_people
+    except BundleError:
+        return True
+
+
+def _advice(bundles: list[dict[str, Any]] | None) -> str:
+    if bundles is None:
+        return "No models were found, so no bundle was checked. Give their folder with --models."
+    if not bundles:
+        return "No bundle in the models folder keeps a point per employee."
+    names = ", ".join(f"{each['task']} version {each['version']}" for each in bundles)
+    return (
+        f"These bundles could hold the person, if they were in the training file: {names}. "
+        "To remove them, train again without their rows, promote that version and delete these."
+    )

@@ -1,1 +1,0 @@
-"""Explanations, what-if, forecasts, drift and bias tables."""

@@ -1,0 +1,1 @@
+"""Records, frames and files to a roster: the people on one day."""

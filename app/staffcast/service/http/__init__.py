@@ -1,0 +1,1 @@
+"""HTTP plumbing: keys, bodies, errors and the OpenAPI document."""

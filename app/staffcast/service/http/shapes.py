@@ -1,0 +1,39 @@
+"""The shapes of predictions, for the OpenAPI page."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from staffcast.bundle.manifest import Band
+from staffcast.service.http.problems import FieldProblem
+
+
+class ModelStamp(BaseModel):
+    version: int
+    demo: bool = Field(description="True for a model trained on synthetic data.")
+
+
+class Prediction(BaseModel):
+    prediction_id: str = Field(description="Finds this answer again at /decisions/{id}.")
+    employee_id: str | int | None
+    probability: float = Field(ge=0, le=1)
+    prediction: bool = Field(description="Whether the probability reaches the model's threshold.")
+    band: Band
+    horizon: str | None = Field(
+        None, description='Attrition only: such as "12 months", or "none" for an undated model.'
+    )
+    model: ModelStamp
+    warnings: list[str]
+
+
+class BatchPrediction(Prediction):
+    reasons: list[dict[str, Any]] | None = Field(None, description="Only with `?reasons=N`.")
+
+
+class BadRow(BaseModel):
+    error: str
+    errors: list[FieldProblem]
+
+
+class BatchResults(BaseModel):
+    results: list[BatchPrediction | BadRow] = Field(description="One per record, in order.")

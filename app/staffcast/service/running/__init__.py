@@ -1,0 +1,1 @@
+"""Running the live models off the event loop."""

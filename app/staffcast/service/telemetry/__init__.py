@@ -1,0 +1,1 @@
+"""Process logs, metrics and traces. None holds an employee's values."""

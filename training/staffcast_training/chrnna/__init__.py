@@ -1,0 +1,1 @@
+"""The performance model: the CHRNNA encoder and a vote among neighbours."""

@@ -1,0 +1,100 @@
+"""Columns of dates, as arrays of days."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffcast.errors import InputError
+from staffcast.intake.vocabulary import Vocabulary
+from staffcast.values.dates import AmbiguousDateError, DateOrder, date_orders, read_date
+from staffcast.values.numbers import bare_number
+from staffcast.values.words import UnreadableError, is_empty_field
+from staffcast_training.columns.column import Column, Mask
+from staffcast_training.columns.options import EVERY_COLUMN, DataOptions
+
+Days = NDArray[np.datetime64]  # NaT where there is no date
+
+DAY = np.timedelta64(1, "D")
+NEVER = np.datetime64("9999-12-31")
+NO_DATE = np.datetime64("NaT", "D")
+
+_DATE = Vocabulary(
+    "dob hired dt", "date datum fecha", unless="todate update candidate mandate validate salary pay"
+)
+_OTHER: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
+_FEW = 5
+_TIME_OF_DAY = r"[T ]\d{1,2}:\d{2}.*$"
+
+
+def is_date(column: Column) -> bool:
+    """A bare number is a spreadsheet's serial date only if the header speaks of dates."""
+    serials = _DATE.found_in(column.header)
+
+    def reads(text: str) -> bool:
+        read_date(text, "day-first")
+        return not is_empty_field(text) and (serials or bare_number(text) is None)
+
+    return column.share(reads) >= 0.8
+
+
+def read_days(
+    column: Column, options: DataOptions, misfits: Callable[[Days], Mask] | None = None
+) -> tuple[Days, DateOrder | None]:
+    """The dates, and the order of day and month under which the unclear ones were read.
+
+    A spreadsheet swaps day and month in just those cells where it can, so the other cells can
+    prove the wrong order. `misfits` marks the dates that the rest of the table contradicts.
+    """
+    if order := options.date_order.get(column.header):
+        return _read(column, order), order
+    proven = date_orders(column.texts.str.replace(_TIME_OF_DAY, "").unique())
+    given = options.date_order.get(EVERY_COLUMN)
+    order = proven.pop() if len(proven) == 1 else given
+    days = _read(column, order)
+    if order is None or misfits is None or (wrong := misfits(days).sum()) < _FEW:
+        return days, order
+    swapped = _read(column, _OTHER[order])
+    if misfits(swapped).sum() > wrong / 4:
+        return days, order
+    if given == _OTHER[order]:
+        return swapped, given
+    raise InputError(
+        f"{column.header} seems to mix day-first and month-first dates: read as {order}, "
+        f"{wrong:,} rows contradict the snapshots. Say how a date such as 03-04-2020 is meant, "
+        f"most likely with --date-order '{column.header}={_OTHER[order]}'."
+    )
+
+
+def add_months(days: Any, months: Any) -> Days:
+    """The same day of a later month. A month's last day stays the last."""
+    month = days.astype("datetime64[M]")
+    last = end_of_month(month + np.asarray(months).astype("timedelta64[M]"))
+    same = last.astype("datetime64[M]") + (days - month)
+    return np.where(days == end_of_month(days), last, np.minimum(same, last))
+
+
+def end_of_month(days: Any) -> Days:
+    last: Days = days.astype("datetime64[M]") + np.timedelta64(1, "M") - DAY
+    return last
+
+
+def _read(column: Column, order: DateOrder | None) -> Days:
+    texts = column.texts.str.replace(_TIME_OF_DAY, "")
+    days, problems = {}, {}
+    for text in texts.unique():
+        try:
+            days[text] = np.datetime64(read_date(text, order) or "NaT", "D")
+        except AmbiguousDateError:
+            raise InputError(
+                f"In {column.header}, the day or the month could come first. Say which with "
+                f"--date-order day-first or month-first, or for this column alone with "
+                f"--date-order '{column.header}=month-first'."
+            ) from None
+        except UnreadableError as error:
+            problems[text] = str(error)
+    unread = {code: problems[text] for code, text in enumerate(texts) if text in problems}
+    column.refuse(unread, "Correct or empty the cells.")
+    read: Days = np.array([days[text] for text in texts], "datetime64[D]")[column.codes]
+    return read

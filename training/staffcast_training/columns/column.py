@@ -1,0 +1,150 @@
+"""A column as its distinct texts and a code for each row, so that each text is looked at once."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from staffcast.errors import InputError
+from staffcast.schema.columns import encode_column
+from staffcast.schema.encoder import Matrix
+from staffcast.schema.fields import Field
+from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.words import FLAGS, UnreadableError, fold, is_blank, is_empty_field
+
+Codes = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+_SAMPLE = 300
+_CELLS_NAMED = 5
+_VALUES_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    texts: pl.Series  # (texts,) distinct, in the order of `keys`; "" is an empty cell
+    keys: pl.Series  # (texts,) without case or padding; "" for every kind of blank
+    codes: NDArray[Any]  # (rows,) into `texts`
+    row_numbers: NDArray[Any]  # (rows,) in the file
+
+    @classmethod
+    def of(cls, cells: pl.Series, row_numbers: NDArray[Any]) -> Self:
+        cells = cells.fill_null("")
+        texts = cells.unique()
+        distinct = pl.DataFrame({"key": _keys(texts), "text": texts}).sort("key")
+        codes = cells.cast(pl.Enum(distinct["text"])).to_physical().to_numpy()
+        return cls(cells.name, distinct["text"], distinct["key"], codes, row_numbers)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: NDArray[Any]) -> Self:
+        codes = self.codes[rows]
+        present = np.bincount(codes, minlength=len(self.texts)) > 0
+        if present.all():
+            return replace(self, codes=codes, row_numbers=self.row_numbers[rows])
+        return replace(
+            self,
+            texts=self.texts.filter(present),
+            keys=self.keys.filter(present),
+            codes=(np.cumsum(present, dtype=np.int32) - 1)[codes],
+            row_numbers=self.row_numbers[rows],
+        )
+
+    @cached_property
+    def counts(self) -> Codes:
+        """(texts,) rows that hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def values(self) -> pl.Series:
+        """The distinct keys, blanks aside, in order."""
+        return self.keys.filter(self.keys != self.keys.shift(fill_value=""))
+
+    @property
+    def value_codes(self) -> Codes:
+        """(rows,) into `values`, with -1 for a blank."""
+        ranks = self.keys.rle_id().to_numpy().astype(np.int64)
+        codes: Codes = (ranks - (self.keys == "").any())[self.codes]
+        return codes
+
+    @cached_property
+    def filled(self) -> Mask:
+        """(rows,)"""
+        return self.where(self.keys != "")
+
+    @cached_property
+    def spellings(self) -> pl.Series:
+        """(values,) the commonest way in which each is written."""
+        table = pl.DataFrame({"key": self.keys, "text": self.texts, "rows": self.counts})
+        ranked = table.filter(pl.col("key") != "").sort("key", -pl.col("rows"), "text")
+        return ranked.unique("key", keep="first", maintain_order=True)["text"]
+
+    @cached_property
+    def sample(self) -> Counter[str]:
+        """Filled cells, evenly spread over the sorted column."""
+        ends = np.cumsum(self.counts * (self.keys != "").to_numpy())
+        filled = int(self.filled.sum())
+        places = np.linspace(0, filled - 1, min(filled, _SAMPLE)).round()
+        return Counter(self.texts.gather(np.searchsorted(ends, places, side="right")))
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """About what share of the filled cells pass the test. Unreadable ones do not."""
+        passed = 0
+        for text, count in self.sample.items():
+            try:
+                passed += count * bool(test(text))
+            except UnreadableError:
+                continue
+        return passed / max(self.sample.total(), 1)
+
+    def where(self, texts: pl.Series) -> Mask:
+        """The rows whose text is marked."""
+        rows: Mask = texts.to_numpy()[self.codes]
+        return rows
+
+    def tidy(self) -> pl.Series:
+        """The cells, with one spelling for each value and null for a blank."""
+        return self.spellings.extend_constant(None, 1).gather(self.value_codes).alias(self.header)
+
+    def listing(self) -> str:
+        """The values, for a message. Those that could point to one person are not shown."""
+        common = np.bincount(self.value_codes + 1)[1:] >= SMALLEST_GROUP
+        shown = [repr(text[:40]) for text in self.spellings.filter(common).head(_VALUES_NAMED)]
+        others = len(self.values) - len(shown)
+        rest = f"{others:,} {'other ' * bool(shown)}value{'s' * (others != 1)}"
+        return ", ".join(shown + [rest] * (others > 0 or not shown))
+
+    def encode(self, field: Field, fix: str) -> Matrix:
+        """(rows,) as the service would read the cells."""
+        numbers, problems = encode_column(field, self.texts, date.today())
+        self.refuse(problems, fix)
+        encoded: Matrix = numbers[self.codes]
+        return encoded
+
+    def refuse(self, problems: Mapping[int, str], fix: str) -> None:
+        """Name the rows of the texts that could not be read, if there are any."""
+        if not problems:
+            return
+        bad = np.flatnonzero(np.isin(self.codes, list(problems)))
+        bad = bad[np.argsort(self.row_numbers[bad])]
+        rows = ", ".join(map(str, self.row_numbers[bad[:_CELLS_NAMED]]))
+        more = f" and {len(bad) - _CELLS_NAMED:,} more" * (len(bad) > _CELLS_NAMED)
+        where = f"Column {self.header}, row{'s' * (len(bad) > 1)} {rows}{more}"
+        raise InputError(f"{where}: {problems[int(self.codes[bad[0]])]}. {fix}")
+
+
+def _keys(texts: pl.Series) -> pl.Series:
+    keys = texts.str.to_lowercase().str.replace_all(r"\s+", " ")
+    words = keys.filter((keys.str.len_chars() <= len("#value!")) & ~keys.str.contains(r"\d"))
+    # `false` is a blank, except in a column of yes and no.
+    flags = len(keys) < _SAMPLE and all(fold(key) in FLAGS or is_blank(key) for key in keys)
+    blanks = [word for word in words if (is_blank if flags else is_empty_field)(word)]
+    return keys.set(keys.is_in(blanks), "")

@@ -1,0 +1,1 @@
+"""What became of each person, from an outcome column or from dates."""

@@ -1,0 +1,113 @@
+"""The cases to learn from: a row of the table, and what became of its person."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from staffcast.schema.columns import encode_column
+from staffcast.schema.fields import Tenure
+from staffcast.tasks import Task
+from staffcast.values.dates import DAYS_PER_YEAR
+from staffcast_training.columns.calendar import DAY, NEVER, Days
+from staffcast_training.columns.check import ColumnUse, DataCheck
+from staffcast_training.columns.column import Codes, Column, Mask
+from staffcast_training.columns.infer import Input, enclosing_range
+from staffcast_training.columns.options import DEFAULT_HORIZON, DataOptions
+from staffcast_training.examples import Rows
+from staffcast_training.labels.outcome import read_outcome
+from staffcast_training.labels.snapshots import from_snapshots
+from staffcast_training.labels.spells import History, from_spells
+from staffcast_training.labels.windows import Windows, finished_windows
+
+ONE_ROW_WARNING = (
+    "With one row a person, each value is as it stood at the exit or the export, not on the "
+    "earlier dates predicted from. Such a table cannot tell what changed before someone left, "
+    "and columns such as pay or title may flatter the test. Regular snapshots can: see "
+    "--snapshot-date."
+)
+ALL_EXITS_WARNING = (
+    "Every exit counts as leaving, retirements, dismissals and layoffs too. --exit-reason COL "
+    "with --resignation VALUE limits the outcome to resignations."
+)
+NO_HORIZON_WARNING = (
+    "The table has no dates for the outcome, so the model has no horizon: it tells who resembles "
+    "past leavers, not who will leave within a year. --hired COL with --exited COL gives it one."
+)
+_OUTCOMES = {"attrition": "the person leaves", "performance": "the person meets their goals"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cases:
+    rows: Rows  # (cases,) into the table
+    outcome: Mask  # (cases,)
+    words: str  # finishes "the chance that ..."
+    positive: tuple[str, ...] = ()  # the target's values that mean yes
+    secrets: list[Mask]  # (table rows,) each: what no input may give away
+    clocks: list[NDArray[np.float64]] = field(default_factory=list)  # (table rows,) each, in days
+    windows: Windows | None = None
+    months: int | None = None
+    tenure: Input | None = None  # (cases,)
+
+
+def from_target(task: Task, target: Column, options: DataOptions, check: DataCheck) -> Cases:
+    positive, values = read_outcome(task, target, options.positive)
+    rows = np.flatnonzero(target.filled)
+    reason = f"The outcome: {values} in {positive.sum():,} of {len(rows):,} rows."
+    check.columns.append(ColumnUse(target.header, "target", reason))
+    check.removed(f"rows with no {target.header}", len(rows))
+    if task == "attrition":
+        check.warnings.append(NO_HORIZON_WARNING)
+    words = _OUTCOMES[task] + f" ({target.header} is {values})" * bool(options.positive)
+    yes = tuple(target.take(positive).values)
+    return Cases(rows=rows, outcome=positive[rows], words=words, positive=yes, secrets=[positive])
+
+
+def from_dates(
+    columns: Mapping[str, Column], people: Codes, options: DataOptions, check: DataCheck
+) -> Cases:
+    read = from_snapshots if options.snapshot_date else from_spells
+    history = read(columns, people, options, check)
+    months = options.horizon or DEFAULT_HORIZON
+    windows = finished_windows(history, months, check)
+    check.warnings += [ONE_ROW_WARNING] * (not options.snapshot_date)
+    check.warnings += [ALL_EXITS_WARNING] * (not options.exit_reason)
+    verb = "resigns" if options.exit_reason else "leaves"
+    soon = np.bincount(windows.rows, windows.left, len(people)) > 0
+    return Cases(
+        rows=windows.rows,
+        outcome=windows.left,
+        words=f"the person {verb} within {months} month{'s' * (months != 1)}",
+        secrets=[history.exited < NEVER, soon],
+        clocks=_clocks(history),
+        windows=windows,
+        months=months,
+        tenure=_tenure(options.hired, history, windows) if options.hired else None,
+    )
+
+
+def _tenure(header: str, history: History, windows: Windows) -> Input:
+    years = _days_between(history.hired[windows.rows], windows.days) / DAYS_PER_YEAR
+    low, high = 0, enclosing_range(years)[1]
+    tenure = Tenure(name=header, header=header, low=low, high=high, order=history.order)
+    values, _ = encode_column(tenure, pl.Series(years, nan_to_null=True), date.today())
+    return Input(tenure, values, "Hire dates.")
+
+
+def _clocks(history: History) -> list[NDArray[np.float64]]:
+    """When each row was written, when its person was hired, and the time between the two."""
+    by_spell = history.snapshots is None
+    written = np.minimum(history.exited, history.as_of) if by_spell else history.start
+    return [
+        _days_between(written, history.as_of),
+        _days_between(history.hired, history.as_of),
+        _days_between(history.hired, written),
+    ]
+
+
+def _days_between(earlier: Days, later: Days | np.datetime64) -> NDArray[np.float64]:
+    days: NDArray[np.float64] = (later - earlier) / DAY
+    return days

@@ -1,0 +1,162 @@
+"""Who was employed when, from a table with a row for each person and date."""
+
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from staffcast.errors import InputError
+from staffcast_training.columns.calendar import DAY, NEVER, NO_DATE, Days, end_of_month, read_days
+from staffcast_training.columns.check import DataCheck
+from staffcast_training.columns.column import Codes, Column
+from staffcast_training.columns.options import DEFAULT_HORIZON, DataOptions
+from staffcast_training.labels.spells import History, counted_exits, require_dates
+
+_MONTH = 31 * DAY
+
+
+def from_snapshots(
+    columns: Mapping[str, Column], people: Codes, options: DataOptions, check: DataCheck
+) -> History:
+    assert options.snapshot_date
+    if pl.Series(people).n_unique() == len(people):
+        raise InputError(
+            "Snapshots need the same person on several rows. Name the column of employee ids "
+            "with --id COL, or leave out --snapshot-date."
+        )
+    day, _ = read_days(columns[options.snapshot_date], options)
+    require_dates(options.snapshot_date, day)
+    check.removed("rows without a snapshot date", int((~np.isnat(day)).sum()))
+    first, last = _least(day, people), _greatest(day, people)
+    hired, order = np.full_like(day, "NaT"), None
+    if options.hired:
+        hired, order = read_days(columns[options.hired], options, lambda d: d > day + _MONTH)
+        require_dates(options.hired, hired)
+    written = np.full_like(day, "NaT")
+    if options.exited:
+        written, _ = read_days(
+            columns[options.exited], options, lambda d: abs(d - last) > 2 * _MONTH
+        )
+        require_dates(options.exited, written)
+    if _stands_for_months(day, written):
+        check.notes.append("Each row covers a month, so it is taken as of that month's last day.")
+        day, first, last = end_of_month(day), end_of_month(first), end_of_month(last)
+
+    snapshots = _whole_workforce_days(day, first, last, people)
+    following = _next_row(day, people)
+    spell = _spells(day, people, snapshots)
+    last = _greatest(day, spell)
+    missed = np.append(snapshots, NEVER)[np.searchsorted(snapshots, last, side="right")]
+    exited = _greatest(np.where(written >= _least(day, spell) - _MONTH, written, NO_DATE), spell)
+    vanished = np.isnat(exited) & (missed < NEVER)
+    known_until = np.full_like(day, _complete_until(day, written, options))
+    if options.exited:
+        known_until = np.where(vanished, np.minimum(last, known_until), known_until)
+        _check_vanishing(spell[vanished], spell[~np.isnat(exited)], options.exited, check)
+    else:
+        _require_fine_snapshots(snapshots, options)
+        exited = np.where(vanished, last + (missed - last + DAY) // 2, exited)
+    exited = np.where(np.isnat(exited), NEVER, exited)
+    counted = np.bincount(spell, counted_exits(columns, options, len(day)))[spell] > 0
+    return History(
+        start=np.where(hired > day, NO_DATE, day),
+        end=np.minimum(np.minimum(following, exited), missed),
+        hired=hired,
+        exited=exited,
+        counted=counted,
+        known_until=known_until,
+        as_of=known_until.max(),
+        snapshots=snapshots,
+        order=order,
+    )
+
+
+def _complete_until(day: Days, exited: Days, options: DataOptions) -> np.datetime64:
+    """The last snapshot. --as-of reaches past it only as far as exits are on record."""
+    if options.as_of is None:
+        return np.datetime64(np.nanmax(day))
+    recorded = np.nanmax(np.append(day, exited + _MONTH))
+    return np.datetime64(min(recorded, np.datetime64(min(options.as_of, date.today()))))
+
+
+def _stands_for_months(day: Days, exited: Days) -> bool:
+    """Rows dated the 1st that know of exits later in their month were written at its end."""
+    knows = exited > day
+    firsts = (day == day.astype("datetime64[M]")) | np.isnat(day)
+    return bool(firsts.all() and (knows & (exited <= end_of_month(day))).sum() > knows.sum() / 2)
+
+
+def _whole_workforce_days(day: Days, first: Days, last: Days, people: Codes) -> Days:
+    """The dates on which most of those employed have a row.
+
+    A leaver's extra last row is on no such date. Predicting from it would count leavers only.
+    """
+    days, rows = np.unique(day[~np.isnat(day)], return_counts=True)
+    _, one_each = np.unique(people, return_index=True)
+    arrived = np.searchsorted(np.sort(first[one_each]), days, side="right")
+    gone = np.searchsorted(np.sort(last[one_each]), days)
+    # Before the first full snapshot, the few people on record would otherwise count as everyone.
+    full = rows > (arrived - gone) / 2
+    whole: Days = days[full & (rows >= np.max(rows[full], initial=0) / 20)]
+    if len(whole) < 2:
+        raise InputError(
+            "The snapshots must list the whole workforce on each of several dates, such as each "
+            f"month's end, and {len(whole)} of these {len(days):,} dates do. Check --snapshot-date."
+        )
+    return whole
+
+
+def _next_row(day: Days, people: Codes) -> Days:
+    """The date of each person's next row."""
+    order = np.lexsort((day, people))
+    following = np.full_like(day, NEVER)
+    same = (np.diff(people[order]) == 0) & ~np.isnat(day[order[1:]])
+    following[order[:-1][same]] = day[order[1:][same]]
+    return following
+
+
+def _spells(day: Days, people: Codes, snapshots: Days) -> Codes:
+    """A code for each stretch of employment. Someone away for over a year was hired again."""
+    order = np.lexsort((day, people))
+    skipped = np.diff(np.searchsorted(snapshots, day[order])) > 1
+    begins = (np.diff(people[order]) != 0) | (skipped & (np.diff(day[order]) > 366 * DAY))
+    spell = np.zeros_like(people)
+    spell[order[1:]] = np.cumsum(begins)
+    return spell
+
+
+def _least(days: Days, groups: Codes) -> Days:
+    return _per_group(pl.col("day").min(), days, groups)
+
+
+def _greatest(days: Days, groups: Codes) -> Days:
+    return _per_group(pl.col("day").max(), days, groups)
+
+
+def _per_group(summary: pl.Expr, days: Days, groups: Codes) -> Days:
+    rows = pl.DataFrame({"day": days, "group": groups})
+    return rows.select(summary.over("group")).to_series().to_numpy()
+
+
+def _check_vanishing(vanished: Codes, exited: Codes, header: str, check: DataCheck) -> None:
+    """Both hold the spell of each row."""
+    count, exits = len(np.unique(vanished)), len(np.unique(exited))
+    finding = f"{count:,} people drop out of the snapshots with no date in {header}"
+    if count > exits / 4:
+        raise InputError(
+            f"{finding}, against {exits:,} with one. Fill in their exit dates, or leave out "
+            "--exited to count everyone who drops out as leaving."
+        )
+    if count:
+        check.warnings.append(f"{finding}. Their unfinished windows are not counted either way.")
+
+
+def _require_fine_snapshots(snapshots: Days, options: DataOptions) -> None:
+    """Without exit dates, an exit is only known to fall between two snapshots."""
+    apart = max(1, round(float(np.median(np.diff(snapshots) / DAY)) / 30.44))
+    if (options.horizon or DEFAULT_HORIZON) % apart:
+        raise InputError(
+            f"The snapshots are {apart} months apart, so without --exited COL the horizon must "
+            f"be a multiple of that, such as --horizon {apart}m."
+        )

@@ -1,0 +1,205 @@
+"""From a table to a dataset, step by step."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from staffcast.bundle.reading import Reading
+from staffcast.errors import InputError
+from staffcast.tables.table import Table
+from staffcast.tasks import Recipe, Task
+from staffcast_training.columns.check import CheckError, DataCheck, Step
+from staffcast_training.columns.column import Codes, Column, Mask
+from staffcast_training.columns.identity import find_id, people_of
+from staffcast_training.columns.infer import Input, infer, proven_mark, with_names
+from staffcast_training.columns.options import DataOptions
+from staffcast_training.columns.ratings import FEWEST_RATINGS, choose_ratings, read_ratings
+from staffcast_training.dataset import Dataset
+from staffcast_training.examples import Examples, Rows
+from staffcast_training.labels.cases import Cases, from_dates, from_target
+from staffcast_training.labels.windows import split_by_date
+from staffcast_training.screening.repeats import group_rows, hash_profiles, hash_rows
+from staffcast_training.screening.uses import Screening
+
+FEWEST_ROWS = 50
+FEWEST_OF_EACH_OUTCOME = 10
+
+
+def prepare(task: Task, table: Table, options: DataOptions, recipe: Recipe) -> Dataset:
+    headers = table.frame.columns
+    options = options.resolved(headers)
+    options.validate(task)
+    check = DataCheck(table.frame.height, steps=[Step("Read from the file", table.frame.height)])
+    try:
+        return _prepare(task, _distinct_rows(table, check), options, recipe, check)
+    except InputError as error:
+        raise CheckError(str(error), check) from None
+    finally:
+        places = {header: place for place, header in enumerate(headers)}
+        check.columns.sort(key=lambda column: places[column.name])
+
+
+def _prepare(
+    task: Task, columns: dict[str, Column], options: DataOptions, recipe: Recipe, check: DataCheck
+) -> Dataset:
+    rows = check.steps[-1].rows
+    free = (columns[header] for header in columns if header not in options.named)
+    options = replace(options, id=options.id or find_id(free))
+    people = people_of(columns[options.id] if options.id else None, rows)
+    screening = Screening(task, options, check)
+    candidates = screening.candidates(columns.values())
+    _require_rows(rows)
+
+    if options.dated:
+        cases = from_dates(columns, people, options, check)
+    else:
+        cases = from_target(task, columns[str(options.target)], options, check)
+        _warn_of_repeats(people, options, check)
+    if task == "performance":
+        cases, read = _ratings(candidates, cases, options, recipe, screening, check)
+        used = cases.rows
+    else:
+        used = np.flatnonzero(np.bincount(cases.rows))
+        mark = proven_mark(columns.values())
+        read = [infer(column.take(used), people[used], options, mark) for column in candidates]
+    _require_outcomes(cases.outcome, people[cases.rows], "people")
+    inputs = screening.inputs(read, cases, used)
+    _require_inputs(task, len(inputs) + bool(cases.tenure))
+
+    examples, order = _examples(inputs, cases, used, people, check)
+    audit = [columns[header].tidy().gather(cases.rows[order]) for header in screening.audited]
+    dataset = Dataset(
+        examples=examples,
+        check=check,
+        audit=pl.DataFrame(audit),
+        protected={h: kind for h, kind in screening.protected.items() if h in screening.audited},
+        outcome=cases.words,
+        id_header=options.id,
+        exit_header=options.exited,
+        reading=_reading(options, cases),
+        people=len(examples),
+    )
+    return _with_dates(dataset, cases, order)
+
+
+def _reading(options: DataOptions, cases: Cases) -> Reading:
+    return Reading(
+        target=None if options.dated else options.target,
+        positive=cases.positive,
+        hired=options.hired,
+        snapshot_date=options.snapshot_date,
+        exit_reason=options.exit_reason,
+        resignation=options.resignation,
+    )
+
+
+def _distinct_rows(table: Table, check: DataCheck) -> dict[str, Column]:
+    """The columns without repeated rows, in an order that the file's own has no part in."""
+    numbers = table.row_numbers.to_numpy()
+    columns = [Column.of(cells, numbers) for cells in table.frame]
+    hashes = hash_rows((column.value_codes for column in columns), len(numbers))
+    _, rows = np.unique(hashes, return_index=True)
+    check.removed("repeated rows", len(rows))
+    return {column.header: column.take(rows) for column in columns}
+
+
+def _ratings(
+    candidates: Sequence[Column],
+    cases: Cases,
+    options: DataOptions,
+    recipe: Recipe,
+    screening: Screening,
+    check: DataCheck,
+) -> tuple[Cases, list[Input]]:
+    """The ratings of the cases that have every one."""
+    columns, left_out = choose_ratings(candidates, options)
+    for header, reason in left_out.items():
+        screening.drop(header, reason)
+    _require_inputs("performance", len(columns))
+    rows = cases.rows[np.all([column.filled[cases.rows] for column in columns], axis=0)]
+    emptiest = min(columns, key=lambda column: column.filled.sum()).header
+    check.removed(f"rows with a blank rating, most often in {emptiest}", len(rows))
+    _require_rows(len(rows), f" Fill in the blank ratings, or --drop {emptiest!r}.")
+    inputs = read_ratings([column.take(rows) for column in columns], options)
+    fives = np.all([rating.values == 5 for rating in inputs], axis=0)
+    if recipe == "paper":
+        rows, inputs = rows[~fives], [i._replace(values=i.values[~fives]) for i in inputs]
+        check.removed("rows rated five on everything", len(rows))
+    elif fives.any():
+        check.notes.append(
+            f"{fives.sum():,} rows are rated five on everything. --recipe paper removes them."
+        )
+    return replace(cases, rows=rows, outcome=cases.secrets[0][rows]), inputs
+
+
+def _examples(
+    inputs: Sequence[Input], cases: Cases, used: Rows, people: Codes, check: DataCheck
+) -> tuple[Examples, Rows]:
+    """The examples, and the case behind each. They are ordered by what the model sees."""
+    places = (np.cumsum(np.bincount(used)) - 1)[cases.rows]
+    inputs = [candidate._replace(values=candidate.values[places]) for candidate in inputs]
+    inputs += [cases.tenure] if cases.tenure else []
+    matrix = np.array([candidate.values for candidate in inputs], np.float32).T
+    hashes = hash_profiles(matrix)
+    order = np.argsort(hashes ^ cases.outcome, kind="stable")
+    _, profiles = np.unique(hashes[order], return_inverse=True)
+    people, outcome = people[cases.rows[order]], cases.outcome[order]
+    groups = group_rows(profiles, people, dated=cases.windows is not None)
+    if groups is not people and not cases.windows and (count := profiles.max() + 1) < len(profiles):
+        check.notes.append(
+            f"The {len(profiles):,} rows hold {count:,} distinct profiles. Rows that share one "
+            "stay on the same side of every split."
+        )
+    _require_outcomes(outcome, groups, "distinct profiles")
+    fields = with_names([candidate.field for candidate in inputs])
+    return Examples(fields, matrix[order], outcome.astype(np.int8), groups), order
+
+
+def _with_dates(dataset: Dataset, cases: Cases, order: Rows) -> Dataset:
+    if cases.windows is None or cases.months is None:
+        return dataset
+    windows = cases.windows.take(order)
+    train, test, description = split_by_date(windows, cases.months)
+    dataset.check.notes += [f"{windows.left.sum():,} windows end in an exit.", description]
+    return replace(
+        dataset,
+        horizon_months=cases.months,
+        split_by_date=(train, test),
+        split_description=description,
+        people=int((windows.days == windows.days.max()).sum()),
+    )
+
+
+def _warn_of_repeats(people: Codes, options: DataOptions, check: DataCheck) -> None:
+    if (count := np.count_nonzero(np.bincount(people))) < len(people):
+        check.warnings.append(
+            f"By {options.id}, the {len(people):,} rows describe {count:,} people. If they are "
+            "snapshots over time, learn attrition from them with --snapshot-date COL."
+        )
+
+
+def _require_rows(rows: int, fix: str = " Export more people, or a longer history.") -> None:
+    if rows < FEWEST_ROWS:
+        raise InputError(f"Too few rows: {rows} are usable, and a model needs {FEWEST_ROWS}.{fix}")
+
+
+def _require_outcomes(outcome: Mask, units: Codes, what: str) -> None:
+    _require_rows(len(outcome))
+    yes, no = (np.count_nonzero(np.bincount(units[side])) for side in (outcome, ~outcome))
+    if min(yes, no) < FEWEST_OF_EACH_OUTCOME:
+        raise InputError(
+            f"Too few of one outcome: {yes:,} {what} have the positive one and {no:,} the other, "
+            f"and a model needs {FEWEST_OF_EACH_OUTCOME} of each. Export more people or columns."
+        )
+
+
+def _require_inputs(task: Task, count: int) -> None:
+    if task == "performance" and count < FEWEST_RATINGS:
+        raise InputError(
+            f"A performance model needs {FEWEST_RATINGS} or more columns of ratings from 1 to 5, "
+            f"and {count} are usable. Add ratings, or give another scale with --scale LOW-HIGH."
+        )
+    if not count:
+        raise InputError("No column is left to learn from. Add some, or use --allow COL.")

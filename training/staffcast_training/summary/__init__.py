@@ -1,0 +1,1 @@
+"""What a bundle remembers of its training data, without keeping anyone."""
