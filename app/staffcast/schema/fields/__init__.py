@@ -11,6 +11,7 @@ from staffcast.schema.fields.base import BLANK, Context
 from staffcast.schema.fields.category import Category
 from staffcast.schema.fields.flag import Flag
 from staffcast.schema.fields.number import LARGEST, Number
+from staffcast.schema.fields.phrase import Phrase
 from staffcast.schema.fields.rating import Rating
 from staffcast.schema.fields.tenure import LONGEST_TENURE, Tenure
 
@@ -23,6 +24,7 @@ __all__ = [
     "Field",
     "Flag",
     "Number",
+    "Phrase",
     "Rating",
     "Tenure",
     "keys_of",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple
 
+from staffcast.schema.fields.phrase import Phrase
 from staffcast.values.dates import DateOrder
 from staffcast.values.numbers import DecimalMark
 
@@ -23,6 +24,7 @@ class Context(NamedTuple):
 class Named:
     name: str  # snake_case, as in requests and OpenAPI
     header: str  # as in the training file
+    phrase: Phrase | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
