@@ -1,15 +1,69 @@
-"""Telling what a header speaks of, whatever its language, case and spacing."""
+"""Telling what a header or a word means, whatever its language, case and spacing."""
 
 import re
+from functools import cache, lru_cache
+from typing import Any, Literal, get_args
 
-from staffcast.values.words import snake_case, without_accents
+from staffcast.tasks import Task
+from staffcast.values.languages import lists, phrases
+from staffcast.values.words import LETTERS, Value, header_key, snake_case, without_accents
 
+Role = Literal[
+    "id",
+    "bare id",
+    "hire date",
+    "exit date",
+    "exit reason",
+    "status",
+    "left flag",
+    "active flag",
+    "snapshot date",
+]
+Status = Literal["left", "employed"]
+
+_LONGEST_PHRASE = 100  # characters; longer text is in no list, and is kept out of the caches
+_FORMAT_HINT = re.compile(r"[(\[](?:[dmyjat./ -]{3,}|y(?:es)?/no?|[01]/[01])[)\]]", re.IGNORECASE)
 # What a short word may be glued to in a header without spaces, such as EMPSTATUSID.
 _GLUE = (
     "(?:employee|employment|emp|ee|worker|staff|person|candidate|applicant|manager|current|is|has|"
     "at|of|in|the|hire|desc|description|id|code|flag|key|name|type|status|reason|group|band|range|"
     "bracket|category|date|years|company|role|total|first|last|full|dept|number|no){0,3}"
 )
+
+
+def header_role(header: str) -> Role | None:
+    """What the whole header stands for. `Emp #` is the id, and `Manager ID` is not."""
+    return _role(header) if len(header) <= _LONGEST_PHRASE else None
+
+
+def employment_status(value: Value) -> Status | None:
+    """What a status cell says. Someone on leave is employed."""
+    return _status(value) if isinstance(value, str) and len(value) <= _LONGEST_PHRASE else None
+
+
+def names_dates(header: str) -> bool:
+    return header_role(header) in ("hire date", "exit date") or speaks_of("date", header)
+
+
+def outcome_word(task: Task, value: Value) -> bool | None:
+    """True for a word such as Terminated or Met, False for Active or Missed, else None."""
+    if task == "attrition":
+        status = employment_status(value)
+        return status == "left" if status else None
+    meaning = _meanings("values", "met", "missed").get(header_key(str(value)))
+    return meaning == "met" if meaning else None
+
+
+def yes_may_be_negative(task: Task, header: str) -> bool:
+    """Whether a yes under the header, such as `stayed` or `failed`, may be the negative outcome."""
+    if task == "attrition":
+        return speaks_of("staying", header) and not speaks_of("leaving", header)
+    return speaks_of("falling short", header)
+
+
+def speaks_of(topic: str, header: str) -> bool:
+    """Whether the header holds a phrase of the topic, and none of those under `not TOPIC`."""
+    return _topic(topic).found_in(header) and not _topic(f"not {topic}").found_in(header)
 
 
 class Vocabulary:
@@ -34,3 +88,38 @@ def _has_stem(words: list[str], stems: list[str]) -> bool:
     tails = ["".join(words[start:]) for start in range(len(words))]
     inside = any(stem in word for stem in stems for word in words)
     return inside or any(tail.startswith(tuple(stems)) for tail in tails)
+
+
+@cache
+def _topic(topic: str) -> Vocabulary:
+    listed = phrases("topics", topic, _as_keys) if ("topics", topic) in lists() else []
+    stems = [phrase.strip("*") for phrase in listed if "*" in phrase]
+    return Vocabulary(" ".join(phrase for phrase in listed if "*" not in phrase), " ".join(stems))
+
+
+@lru_cache(maxsize=4096)
+def _role(header: str) -> Role | None:
+    key = header_key(_FORMAT_HINT.sub("", header).replace("#", " no "))
+    return _meanings("headers", *get_args(Role)).get(key)
+
+
+@lru_cache(maxsize=4096)
+def _status(text: str) -> Status | None:
+    statuses: dict[str, Status] = _meanings("values", *get_args(Status))
+    if status := statuses.get(header_key(text)):
+        return status
+    # `Terminated - Voluntary` has left. `Inactive (on leave)` has not.
+    parts = {statuses.get(header_key(part)) for part in re.split(r"\s[-\u2013]\s|[:(/,]", text)}
+    if "employed" in parts:
+        return "employed"
+    return "left" if "left" in parts else None
+
+
+@cache
+def _meanings(section: str, *keys: str) -> dict[str, Any]:
+    return {phrase: key for key in keys for phrase in phrases(section, key, _as_keys)}
+
+
+def _as_keys(listed: str) -> str:
+    """A whole list spelled as `header_key` spells one header, which is far quicker."""
+    return re.sub(f"[^{LETTERS},{{|}}*]|_", "", without_accents(listed.casefold()))

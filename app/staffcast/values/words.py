@@ -3,13 +3,14 @@
 import re
 import unicodedata
 
+from staffcast.values.languages import phrases
+
 Value = str | int | float | bool | None
 
 _BLANKS = frozenset({"", "na", "n/a", "#n/a", "nan", "nat", "<na>", "null", "-", "--", "?"})
 _EMPTY_FIELDS = _BLANKS | {"false"}
-_YES = "1 1.0 true t yes y oui vrai ja j wahr waar si sí sì sim verdadero verdadeiro vero tak да 是"
-_NO = "0 0.0 false f no n non faux nein falsch nee onwaar não nao falso nie нет 否"
-FLAGS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+_YES, _NO = ["1", "1.0", *phrases("values", "yes")], ["0", "0.0", *phrases("values", "no")]
+FLAGS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
 
 _LEVEL_WORDS = (
     ("very poor", "very unconfident", "completely inexperienced"),
@@ -26,6 +27,12 @@ _TYPOGRAPHY = str.maketrans(
     "''\"\"----",
     "\u00ad\u200b\u200e\u200f\ufeff",
 )
+
+# Accents, and the vowel points of Hebrew and Arabic, which writers may leave out.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
+_STROKED = str.maketrans("łŁøØđĐ\u0131", "lLoOdDi")  # NFKD leaves these as they are
+# `\w` lacks the vowel signs of Indic scripts and Thai, without which two words become one.
+LETTERS = r"\w\u0900-\u0963\u0971-\u0e3a\u0e40-\u0e4e"
 
 
 class UnreadableError(ValueError):
@@ -54,14 +61,15 @@ def is_empty_field(value: Value) -> bool:
 def without_accents(text: str) -> str:
     if text.isascii():
         return text
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)
 
 
 def snake_case(header: str) -> str:
     """`"Self-motivation"` is `self_motivation`, and `"JobRole"` is `job_role`."""
     text = unicodedata.normalize("NFKC", header)
     text = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text)
-    return re.sub(r"[\W_]+", "_", text).strip("_").lower()
+    return re.sub(f"(?:[^{LETTERS}]|_)+", "_", text).strip("_").lower()
 
 
 def header_key(header: str) -> str:
