@@ -5,10 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from staffcast.bundle.back_test import PastForecast
 from staffcast.bundle.reading import Reading
 from staffcast.bundle.summary import TrainingSummary
+from staffcast.bundle.timing import Timing
 from staffcast.schema.fields import Field
 from staffcast.tasks import Recipe, Task
+from staffcast.values.wording import count_of
 from staffcast.values.words import Value
 
 FORMAT_VERSION = 2
@@ -61,6 +64,7 @@ class Manifest(BaseModel, frozen=True):
     training_rows: int
     outcome: str  # what a probability is the chance of, in words
     horizon_months: int | None = None
+    timing: Timing | None = None  # None where there is no horizon, and in format 1
     id_header: str | None = None
     exit_header: str | None = None
     reading: Reading = Reading()
@@ -69,6 +73,8 @@ class Manifest(BaseModel, frozen=True):
     unselected_columns: tuple[str, ...] = ()  # usable, but left out by the search
     cutoffs: Cutoffs
     evaluation: Evaluation
+    back_test: tuple[PastForecast, ...] = ()  # earliest first; empty without dates
+    cautions: tuple[str, ...] = ()  # reasons why the test may be flattered, a sentence or two each
     summary: TrainingSummary
     holds_people: bool  # true where the bundle keeps a point per real employee
     known_answers: tuple[KnownAnswer, ...]  # the first is the published example
@@ -83,7 +89,7 @@ class Manifest(BaseModel, frozen=True):
     def horizon(self) -> str:
         """When the predicted exit falls. `none` where the training data had no dates."""
         months = self.horizon_months
-        return "none" if months is None else f"{months} month{'s' * (months != 1)}"
+        return "none" if months is None else count_of(months, "month")
 
     @property
     def warnings(self) -> list[str]:

@@ -33,12 +33,24 @@ class Calibration(BaseModel, frozen=True):
     covariance: tuple[tuple[float, float], tuple[float, float]]  # of those two estimates
 
 
+class Shocks(BaseModel, frozen=True):
+    """How far good and bad times move the log-odds of leaving, either way, nine times in ten.
+
+    The defaults are the prior, for a model whose table had no past to learn them from.
+    """
+
+    shared: float = 0.36  # a year, for everyone at once
+    group: float = 0.15  # a year, for one group beyond that
+    month: float = 0.5  # one month, against the rest of its year
+
+
 class TrainingSummary(BaseModel, frozen=True):
     inputs: tuple[Distribution, ...]  # in the order of the model's inputs
     scores: Distribution  # of the training rows
     unseen_scores: Distribution  # out of fold: a model is less sure of people it has not seen
     background: Background
     calibration: Calibration
+    shocks: Shocks = Shocks()
 
 
 def bins_of(edges: Sequence[float], values: NDArray[Any]) -> NDArray[np.intp]:

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from staffcast.analysis.forecast.intervals import leaver_intervals
-from staffcast.bundle.summary import Background, Calibration, Distribution, TrainingSummary
+from staffcast.bundle.summary import Background, Calibration, Distribution, Shocks, TrainingSummary
 from staffcast.schema.fields import Category, Number
 from staffcast.values.odds import logit, sigmoid
 from staffcast_training.examples import Examples
@@ -18,6 +18,7 @@ FIELDS = (
     Category(name="team", header="team", categories=tuple("abcd")),
     Number(name="mood", header="mood", low=-4, high=4),
 )
+CALM = Shocks(shared=0, group=0, month=0)
 NO_BACKGROUND = Background(points=(), weights=())
 
 
@@ -47,7 +48,8 @@ def train(random, rows):
         return model.predict_proba(features(rows))[:, 1]
 
     examples = Examples(FIELDS, matrix, left, np.arange(rows))
-    return predict, summarising.summarise(examples, predict, left, unseen, 0)
+    summary = summarising.summarise(examples, predict, left, unseen, 0)
+    return predict, summary.model_copy(update={"shocks": CALM})
 
 
 def test_nine_intervals_in_ten_hold_the_count_with_the_model_trained_afresh():

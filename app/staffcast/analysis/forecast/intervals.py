@@ -1,13 +1,16 @@
-"""How far the number of leavers in a group may fall from the sum of its probabilities.
+"""How far the leavers in a group may fall from the sum of its probabilities.
 
-With q the probabilities as out-of-fold validation corrects them, V = sum of q (1 - q), N people in
-the group and n training rows, the error's mean square is
+There are two kinds of error, whose margins add as squares.
+
+Noise. With q the probabilities as validation corrects them, V = sum of q (1 - q), N people in the
+group and n training rows, its mean square is
 
     V                             chance: who actually leaves
     + V * (N / n) * (1 + chi2)    the training sample: n / (1 + chi2) of its rows are like the group
     + max(0, bias^2 - its noise)  miscalibration: bias = sum of (q - p)
 
-The second term is shared by everyone in the group, so it does not average away as N grows.
+Shocks. A good or bad year moves everyone's log-odds at once, so it never averages away. A group
+also has years of its own, and a part of the horizon has months of its own.
 """
 
 from statistics import NormalDist
@@ -15,7 +18,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.bundle.summary import Calibration, Distribution, TrainingSummary, bins_of
+from staffcast.bundle.summary import Calibration, Distribution, Shocks, TrainingSummary, bins_of
 from staffcast.schema.encoder import Matrix
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.odds import Floats, logit, sigmoid
@@ -28,34 +31,89 @@ _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 def leaver_intervals(
-    summary: TrainingSummary, matrix: Matrix, probabilities: Floats, groups: Labels
+    summary: TrainingSummary,
+    matrix: Matrix,
+    probabilities: Floats,
+    groups: Labels,
+    *,
+    months: int | None = None,
 ) -> NDArray[np.int64]:
-    """(groups, 2): the fewest and the most leavers that are likely in each group."""
-    sizes, expected = np.bincount(groups), np.bincount(groups, probabilities)
-    chance, miscalibration = _validated_errors(summary.calibration, probabilities, groups)
-    novelty = [_chi2(*pair, groups) for pair in zip(summary.inputs, matrix.T, strict=True)]
-    sampling = chance * sizes / sum(summary.scores.counts) * (1 + np.max(novelty, axis=0))
-    spread = np.sqrt(chance + sampling + miscalibration)
-    # On the arcsine scale a share is nearly normal, even when it is close to 0 or 1.
-    share = np.clip(expected / sizes, 1e-3, 1 - 1e-3)
-    margin = _Z * spread / (2 * sizes * np.sqrt(share * (1 - share)))
-    angles = np.clip(np.arcsin(np.sqrt(share)) + [-margin, margin], 0, np.pi / 2)  # noqa: RUF005
-    low, high = np.rint(sizes * np.sin(angles) ** 2)
+    """(groups, 2): the fewest and the most leavers that are likely in each group.
+
+    `probabilities` are for a horizon of `months`, which is None where the model has no horizon.
+    """
+    each = np.ones(len(groups))
+    low, high = np.rint(
+        total_intervals(summary, matrix, probabilities, groups, each, months=months)
+    ).T
+    expected = np.bincount(groups, probabilities)
     ends = [np.minimum(low, np.floor(expected)), np.maximum(high, np.ceil(expected))]
     return np.column_stack(ends).astype(np.int64)
 
 
+def total_intervals(
+    summary: TrainingSummary,
+    matrix: Matrix,
+    probabilities: Floats,
+    groups: Labels,
+    amounts: Floats,
+    *,
+    months: int | None = None,
+) -> Floats:
+    """(groups, 2): the same for a total over the leavers, such as their pay. No amount is blank."""
+    expected = np.bincount(groups, amounts * probabilities)
+    least, most = (np.bincount(groups, side(amounts, 0)) for side in (np.minimum, np.maximum))
+    spread = _noise(summary, matrix, probabilities, groups, amounts)
+    by_noise = _arcsine_ends(expected - least, spread, most - least) + least
+    by_shocks = _shocked_ends(summary.shocks, probabilities, groups, amounts, months)
+    below, above = np.hypot(by_noise - expected, by_shocks - expected)
+    return np.column_stack(
+        [np.maximum(expected - below, least), np.minimum(expected + above, most)]
+    )
+
+
+def _noise(
+    summary: TrainingSummary, matrix: Matrix, probabilities: Floats, groups: Labels, amounts: Floats
+) -> Floats:
+    """(groups,) root mean squares."""
+    chance, miscalibration = _validated_errors(summary.calibration, probabilities, groups, amounts)
+    novelty = [_chi2(*pair, groups) for pair in zip(summary.inputs, matrix.T, strict=True)]
+    rows_alike = sum(summary.scores.counts) / (1 + np.max(novelty, axis=0))
+    return np.asarray(np.sqrt(chance * (1 + np.bincount(groups) / rows_alike) + miscalibration))
+
+
+def _arcsine_ends(expected: Floats, spread: Floats, most: Floats) -> Floats:
+    """(2, groups). On the arcsine scale a share is nearly normal, even close to 0 or 1."""
+    whole = np.where(most > 0, most, 1)
+    share = np.clip(expected / whole, 1e-3, 1 - 1e-3)
+    margin = _Z * spread / (2 * whole * np.sqrt(share * (1 - share)))
+    angles = np.arcsin(np.sqrt(share)) + np.array([-margin, margin])
+    return np.asarray(most * np.sin(np.clip(angles, 0, np.pi / 2)) ** 2)
+
+
+def _shocked_ends(
+    shocks: Shocks, probabilities: Floats, groups: Labels, amounts: Floats, months: int | None
+) -> Floats:
+    """(2, groups): the expected totals in a good time and in a bad one."""
+    others = 1 - np.bincount(groups) / len(groups)  # everyone's own year is the shared one
+    few_months = max(0, 1 / months - 1 / 12) if months else 0
+    margins = np.sqrt(shocks.shared**2 + others * shocks.group**2 + few_months * shocks.month**2)
+    odds, factor = probabilities / np.maximum(1 - probabilities, 1e-9), np.exp(margins)[groups]
+    moved = (odds / (factor + odds), odds * factor / (1 + odds * factor))
+    return np.sort([np.bincount(groups, amounts * chances) for chances in moved], axis=0)
+
+
 def _validated_errors(
-    calibration: Calibration, probabilities: Floats, groups: Labels
+    calibration: Calibration, probabilities: Floats, groups: Labels, amounts: Floats
 ) -> tuple[Floats, Floats]:
     """Each group's V, and its squared bias beyond what validation's own noise explains."""
     log_odds = logit(probabilities)
     rates = sigmoid(calibration.intercept + calibration.slope * log_odds)
-    variances = rates * (1 - rates)
-    chance = np.bincount(groups, variances).astype(np.float64)
-    gradient = np.array([chance, np.bincount(groups, variances * log_odds)])  # (2, groups)
+    slopes = amounts * rates * (1 - rates)
+    gradient = np.array([np.bincount(groups, slopes), np.bincount(groups, slopes * log_odds)])
     noise = (gradient * (np.array(calibration.covariance) @ gradient)).sum(axis=0)
-    return chance, np.maximum(0, np.bincount(groups, rates - probabilities) ** 2 - noise)
+    bias = np.bincount(groups, amounts * (rates - probabilities))
+    return np.bincount(groups, amounts * slopes).astype(np.float64), np.maximum(0, bias**2 - noise)
 
 
 def _chi2(training: Distribution, values: Matrix, groups: Labels) -> Floats:
