@@ -14,7 +14,7 @@ ROWS = [("007", "Zoë", "1.5"), ("008", "José", None)]
 
 
 def rows_of(text):
-    return read_table(text.encode()).frame.rows()
+    return read_table(text.encode()).people().frame.rows()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -32,7 +32,7 @@ def rows_of(text):
     ],
 )
 def test_ordinary_ways_of_saving_give_the_same_table(text, encoding):
-    frame = read_table(text.encode(encoding)).frame
+    frame = read_table(text.encode(encoding)).people().frame
     assert (frame.columns, frame.rows()) == (["Id", "Name", "Pay"], ROWS)
 
 

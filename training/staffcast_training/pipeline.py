@@ -52,7 +52,8 @@ def train(
     progress: Progress = lambda stage: None,
 ) -> Trained:
     """Write a new version. If anything fails or is interrupted, nothing is published."""
-    dataset = prepare(task, read_table(source, sheet=sheet), options, recipe)
+    table = read_table(source, sheet=sheet, encoding=options.encoding, blanks=options.blanks)
+    dataset = prepare(task, table, options, recipe)
     checked(dataset.check)
     examples = dataset.examples
     share = follow_up.share_of(dataset.people) if follow_up else None

@@ -32,6 +32,8 @@ def prepare(task: Task, table: Table, options: DataOptions, recipe: Recipe) -> D
     options = options.resolved(headers)
     options.validate(task)
     check = DataCheck(table.frame.height, steps=[Step("Read from the file", table.frame.height)])
+    table = table.people()
+    check.removed("headings, totals and other rows that are not people", table.frame.height)
     try:
         return _prepare(task, _distinct_rows(table, check), options, recipe, check)
     except InputError as error:
@@ -86,6 +88,8 @@ def _prepare(
 
 def _reading(options: DataOptions, cases: Cases) -> Reading:
     return Reading(
+        encoding=options.encoding,
+        blanks=options.blanks,
         target=None if options.dated else options.target,
         positive=cases.positive,
         hired=options.hired,

@@ -35,7 +35,8 @@ def check(
     from staffcast_training.prepare import prepare
 
     with showing_failed_check(as_json=as_json):
-        dataset = prepare(task, read_table(file, sheet=sheet), options, recipe)
+        table = read_table(file, sheet=sheet, encoding=options.encoding, blanks=options.blanks)
+        dataset = prepare(task, table, options, recipe)
     show_check(dataset.check, as_json=as_json)
 
 

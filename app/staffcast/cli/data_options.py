@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from staffcast.cli.options import BlankOption, EncodingOption
 from staffcast.errors import InputError
 
 if TYPE_CHECKING:
     from staffcast_training.columns.options import DataOptions
 
 T = TypeVar("T")
-
-_LONGEST_HORIZON = 120
 
 
 def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -73,7 +72,10 @@ def _data_options(
     scale: Annotated[
         list[str] | None, _option("The ends of a rating scale, such as 0-10.", "[COL=]LOW-HIGH")
     ] = None,
+    encoding: EncodingOption = None,
+    blank: BlankOption = None,
 ) -> "DataOptions":
+    from staffcast.values.horizons import read_horizon
     from staffcast_training.columns.options import DataOptions
 
     orders: Any = {"day-first": "day-first", "month-first": "month-first"}
@@ -89,13 +91,15 @@ def _data_options(
         hired=hired,
         exited=exited,
         snapshot_date=snapshot_date,
-        horizon=None if horizon is None else _months(horizon),
+        horizon=None if horizon is None else read_horizon(horizon),
         as_of=None if as_of is None else _day(as_of),
         exit_reason=exit_reason,
         resignation=tuple(resignation or ()),
         date_order=_per_column(date_order, orders.get, "--date-order: day-first or month-first"),
         decimal=_per_column(decimal, marks.get, "--decimal: point or comma"),
         scale=_per_column(scale, _scale, "--scale: LOW-HIGH, such as 0-10"),
+        encoding=encoding,
+        blanks=tuple(blank or ()),
     )
 
 
@@ -115,14 +119,6 @@ def _per_column(
 def _scale(text: str) -> tuple[float, float] | None:
     ends = re.fullmatch(r"(-?\d{1,6}(?:\.\d+)?) ?- ?(-?\d{1,6}(?:\.\d+)?)", text)
     return (float(ends[1]), float(ends[2])) if ends and float(ends[1]) < float(ends[2]) else None
-
-
-def _months(text: str) -> int:
-    span = re.fullmatch(r"(\d{1,3}) ?(m|months?|y|years?)", text.strip().lower())
-    months = int(span[1]) * (12 if span[2].startswith("y") else 1) if span else 0
-    if not 1 <= months <= _LONGEST_HORIZON:
-        raise InputError("--horizon takes months or years from 1m to 10y, such as 6m or 2y.")
-    return months
 
 
 def _day(text: str) -> date:

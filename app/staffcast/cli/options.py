@@ -34,6 +34,14 @@ AsOfOption = Annotated[
     typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Count tenure to this day, not today."),
 ]
 SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="For text that is not Unicode or Western, such as cp1251."),
+]
+BlankOption = Annotated[
+    list[str] | None,
+    typer.Option("--blank", metavar="WORD", help="A word that means an empty cell. Repeatable."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

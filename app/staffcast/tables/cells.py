@@ -41,6 +41,16 @@ def unpadded(cells: pl.Expr) -> pl.Expr:
     return pl.when(stripped != "").then(stripped).name.keep()
 
 
+def blanked(frame: pl.DataFrame, blanks: Sequence[str]) -> pl.DataFrame:
+    """The frame with null for each text that is one of these words, in any letter case."""
+    if not blanks:
+        return frame
+    cells = pl.col(pl.String)
+    words = [word.strip().lower() for word in blanks]
+    is_blank = cells.str.strip_chars().str.to_lowercase().is_in(words)
+    return frame.with_columns(pl.when(~is_blank).then(cells).name.keep())
+
+
 def _text(value: object) -> str | None:
     if isinstance(value, list | dict):
         return _NOT_A_VALUE

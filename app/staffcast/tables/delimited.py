@@ -13,7 +13,7 @@ from typing import TextIO
 import polars as pl
 
 from staffcast.tables.cells import unpadded
-from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row
+from staffcast.tables.layout import OPENING_ROWS, column_names, find_header_row, without_fillers
 from staffcast.tables.limits import Limits
 from staffcast.tables.rows import find_separator, read_lines, split_rows
 from staffcast.tables.table import Table, numbered
@@ -31,7 +31,7 @@ def read_delimited(text: TextIO, limits: Limits) -> Iterator[Table]:
         opening.append(row)
     at = find_header_row(opening)
     parser = _Parser(separator, opening[at], opening[at + 1 :], at + 2, limits)
-    return body(parser.pieces(text), opening[at])
+    return (without_fillers(piece, opening[at]) for piece in parser.pieces(text))
 
 
 class _Parser:

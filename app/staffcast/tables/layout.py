@@ -1,23 +1,21 @@
 """Finding the table among what surrounds it: titles, empty rows, totals and notes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from statistics import median_high
 
 import polars as pl
 
 from staffcast.errors import InputError
+from staffcast.tables.asides import UsualRow
 from staffcast.tables.table import Table
 
 Row = Sequence[str | None]
 
 OPENING_ROWS = 200  # the header is among these
 _TITLE_ROWS = 20
-_FOOTER_ROWS = 10
 _HEADER_SHARE = 0.7
-_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"}
-_SUBTOTAL = rf"(?i)^(?:sub[- ]?)?(?:{'|'.join(sorted(_TOTALS))})\b"
-_SENTENCE_WORDS = 5
 
 
 def find_header_row(rows: Sequence[Row]) -> int:
@@ -51,19 +49,25 @@ def unnamed(position: int) -> str:
     return f"column {position + 1}"
 
 
-def body(pieces: Iterator[Table], header: Row) -> Iterator[Table]:
-    """The employees' rows among those under a header. There is always one piece or more."""
-    held = _without_fillers(next(pieces), header)
+def find_asides(frame: pl.DataFrame) -> dict[int, str]:
+    """Why each row that is not a person is not one, by position. Columns may be of any type."""
+    return UsualRow.of(frame).asides(frame)
+
+
+def with_asides(pieces: Iterable[Table]) -> Iterator[Table]:
+    """The same pieces, each knowing which of its rows are not people."""
+    usual = None
     for piece in pieces:
-        piece = _without_fillers(piece, header)
-        if piece.frame.height:
-            yield held
-            held = piece
-    yield _without_footer(held)
+        usual = usual or UsualRow.of(piece.frame)
+        numbers = piece.row_numbers
+        apart = {*(numbers.diff() > 1).arg_true(), *piece.faults_by_position()}
+        asides = {numbers[at]: why for at, why in usual.asides(piece.frame, apart).items()}
+        faults = {number: why for number, why in piece.faults.items() if number not in asides}
+        yield replace(piece, faults=faults, asides=asides)
 
 
-def _without_fillers(piece: Table, header: Row) -> Table:
-    """Drop empty rows, ruled lines, subtotals, and the header where joined exports repeat it."""
+def without_fillers(piece: Table, header: Row) -> Table:
+    """Drop empty rows, ruled lines, and the header where joined exports repeat it."""
     frame = piece.frame
     labels = [(cell or "").strip() for cell in header]
     # Such a row gives itself away in any one column, so the rest are rarely looked at.
@@ -71,29 +75,10 @@ def _without_fillers(piece: Table, header: Row) -> Table:
     cells = [pl.nth(at).fill_null("") for at in range(frame.width)]
     ruled = [cell.str.contains(r"^(?:[-=_]{3,})?$") for cell in cells]
     repeated = [cell == label for cell, label in zip(cells, labels, strict=True)]
-    summed = cells[0].str.contains(_SUBTOTAL)
-    if not frame.select((ruled[probe] | repeated[probe] | summed).any()).item():
+    if not frame.select((ruled[probe] | repeated[probe]).any()).item():
         return piece
-    # Only its blanks tell a subtotal from someone who works in Total Rewards.
-    subtotal = summed & (2 * pl.sum_horizontal(ruled) > frame.width)
-    filler = pl.all_horizontal(ruled) | pl.all_horizontal(repeated) | subtotal
-    return piece.filter(~frame.select(filler).to_series())
-
-
-def _without_footer(piece: Table) -> Table:
-    """Drop a closing total, and notes that stand apart under the last row."""
-    rows, numbers = piece.frame.tail(_FOOTER_ROWS).rows(), piece.row_numbers.tail(_FOOTER_ROWS)
-    start = len(rows)
-    for at in range(len(rows) - 1, 0, -1):
-        cells = _filled(rows[at])
-        total = cells[0].casefold().rstrip(": ") in _TOTALS and not any(map(is_label, cells[1:]))
-        note = len(cells) == 1 and " " in cells[0] and piece.frame.width > 2
-        if not (total or note):
-            break
-        apart = numbers[at] in piece.faults or numbers[at] > numbers[at - 1] + 1
-        if total or apart or len(cells[0].split()) >= _SENTENCE_WORDS:
-            start = at
-    return piece if start == len(rows) else piece.filter(piece.row_numbers < numbers[start])
+    filler = frame.select(pl.all_horizontal(ruled) | pl.all_horizontal(repeated)).to_series()
+    return piece.filter(~filler)
 
 
 def _filled(row: Row) -> list[str]:

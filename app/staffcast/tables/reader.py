@@ -1,6 +1,7 @@
 """The one reader of table files. The content tells the format, whatever the file is called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -9,18 +10,22 @@ import polars as pl
 from fastexcel import FastExcelError
 
 from staffcast.errors import InputError
+from staffcast.tables.cells import blanked
 from staffcast.tables.delimited import read_delimited
 from staffcast.tables.json_lines import read_json
-from staffcast.tables.layout import unnamed
+from staffcast.tables.layout import unnamed, with_asides
 from staffcast.tables.limits import FILE_LIMITS, UPLOAD_LIMITS, Limits
 from staffcast.tables.parquet import read_parquet
 from staffcast.tables.table import DAMAGED, Table
-from staffcast.tables.text import NOT_TEXT, open_text
+from staffcast.tables.text import UNDECODABLE, check_encoding, open_text
 from staffcast.tables.workbook import read_workbook
 from staffcast.tables.workbook_size import check_xls, check_xlsx
 
 _WORKBOOKS = {b"PK\x03\x04": check_xlsx, b"\xd0\xcf\x11\xe0": check_xls}
 _PARQUET = b"PAR1"
+_NOT_A_TABLE = (
+    "The file is not a table that Staffcast reads. Save it as CSV, Excel, Parquet or JSON Lines."
+)
 _DAMAGE = (FastExcelError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
@@ -28,6 +33,8 @@ def read_table(
     source: Path | bytes,
     *,
     sheet: str | None = None,
+    encoding: str | None = None,
+    blanks: Sequence[str] = (),
     limits: Limits | None = None,
     keep_faults: bool = False,
 ) -> Table:
@@ -35,7 +42,7 @@ def read_table(
 
     A row whose cells cannot be matched to the headers is an error, unless `keep_faults`.
     """
-    pieces = list(read_pieces(source, sheet=sheet, limits=limits))
+    pieces = list(read_pieces(source, sheet=sheet, encoding=encoding, blanks=blanks, limits=limits))
     frame = pl.concat(piece.frame for piece in pieces)
     numbers = pl.concat(piece.row_numbers for piece in pieces)
     faults = {p.row_numbers[at]: why for p in pieces for at, why in p.faults_by_position().items()}
@@ -44,29 +51,43 @@ def read_table(
         others = f" ({len(faults):,} rows are like this)" if len(faults) > 1 else ""
         raise InputError(f"Row {number} {faults[number]}{others}.")
     kept = [c for at, c in enumerate(frame) if c.name != unnamed(at) or c.count()]
-    return Table(pl.DataFrame(kept), numbers, faults)
+    asides = {number: why for piece in pieces for number, why in piece.asides.items()}
+    return Table(pl.DataFrame(kept), numbers, faults, asides)
 
 
 def read_pieces(
-    source: Path | bytes, *, sheet: str | None = None, limits: Limits | None = None
+    source: Path | bytes,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    blanks: Sequence[str] = (),
+    limits: Limits | None = None,
 ) -> Iterator[Table]:
-    """A table as one or more pieces with the same columns, in memory that does not grow."""
+    """A table as one or more pieces with the same columns, in memory that does not grow.
+
+    `encoding` is that of a text file which is not Unicode. A cell that is one of the `blanks`,
+    in any letter case, is empty.
+    """
+    if encoding is not None:
+        check_encoding(encoding)
     limits = limits or (UPLOAD_LIMITS if isinstance(source, bytes) else FILE_LIMITS)
     rows = 0
     with BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
         try:
-            for piece in _pieces(file, sheet, limits):
+            for piece in with_asides(_pieces(file, sheet, encoding, limits)):
                 rows += piece.frame.height
                 limits.check_shape(rows, piece.frame.width)
-                yield piece
+                yield replace(piece, frame=blanked(piece.frame, blanks))
         # The libraries' own messages quote cells.
         except UnicodeError:
-            raise InputError(NOT_TEXT) from None
+            raise InputError(UNDECODABLE) from None
         except _DAMAGE:
             raise InputError(DAMAGED) from None
 
 
-def _pieces(file: BinaryIO, sheet: str | None, limits: Limits) -> Iterator[Table]:
+def _pieces(
+    file: BinaryIO, sheet: str | None, encoding: str | None, limits: Limits
+) -> Iterator[Table]:
     if not file.seekable():
         raise InputError("A table cannot be read from a pipe. Save it as a file first.")
     signature = file.read(4)
@@ -78,10 +99,10 @@ def _pieces(file: BinaryIO, sheet: str | None, limits: Limits) -> Iterator[Table
     elif signature == _PARQUET:
         yield from read_parquet(file, limits)
     else:
-        with open_text(file) as text:
+        with open_text(file, encoding) as text:
             start = text.read(1000).lstrip()
             text.seek(0)
             if "\0" in start.partition("\n")[0] or start.startswith(("<", "%PDF")):
-                raise InputError(NOT_TEXT)
+                raise InputError(_NOT_A_TABLE)
             is_json = start.lstrip("[ \t\n").startswith("{")
             yield from read_json(text, limits) if is_json else read_delimited(text, limits)

@@ -1,7 +1,7 @@
 """A table as read from a file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -14,19 +14,39 @@ class Table:
     row_numbers: pl.Series  # where each row stands in the file, as a spreadsheet counts
     # Why a row's cells cannot be matched to the headers, by row number.
     faults: dict[int, str] = field(default_factory=dict)
+    # Why a row is not a person, by row number. No row is both this and a fault.
+    asides: dict[int, str] = field(default_factory=dict)
 
     def filter(self, keep: pl.Series) -> "Table":
         if keep.all():
             return self
-        return Table(self.frame.filter(keep), self.row_numbers.filter(keep), self.faults)
+        return replace(
+            self, frame=self.frame.filter(keep), row_numbers=self.row_numbers.filter(keep)
+        )
 
     def slices(self, rows: int) -> Iterator["Table"]:
         for at in range(0, self.frame.height or 1, rows):
-            yield Table(self.frame.slice(at, rows), self.row_numbers.slice(at, rows), self.faults)
+            part = slice(at, at + rows)
+            yield replace(self, frame=self.frame[part], row_numbers=self.row_numbers[part])
+
+    def people(self) -> "Table":
+        """The table without its headings, totals and the like."""
+        if not self.asides:
+            return self
+        return replace(self.filter(~self.row_numbers.is_in(list(self.asides))), asides={})
 
     def faults_by_position(self) -> dict[int, str]:
-        positions = self.row_numbers.is_in(list(self.faults)).arg_true() if self.faults else ()
-        return {at: self.faults[self.row_numbers[at]] for at in positions}
+        return self._by_position(self.faults)
+
+    def asides_by_position(self) -> dict[int, str]:
+        return self._by_position(self.asides)
+
+    def _by_position(self, reasons: dict[int, str]) -> dict[int, str]:
+        if not reasons:
+            return {}
+        positions = self.row_numbers.is_in(list(reasons)).arg_true()
+        numbers = self.row_numbers.gather(positions)
+        return {at: reasons[number] for at, number in zip(positions, numbers, strict=True)}
 
 
 def numbered(frame: pl.DataFrame, first: int, faults: dict[int, str] | None = None) -> Table:

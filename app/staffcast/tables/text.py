@@ -7,21 +7,36 @@ from charset_normalizer import from_bytes
 
 from staffcast.errors import InputError
 
-NOT_TEXT = (
-    "The file is not a table that Staffcast reads, or mixes encodings. "
-    "Save it as CSV in UTF-8, Excel, Parquet or JSON Lines."
+_OPTION = "--encoding (in a request, ?encoding=)"
+UNDECODABLE = (
+    f"The file's text cannot be decoded. Name its encoding with {_OPTION}, such as cp1250, "
+    "cp1251, cp932 or gbk, or save it as CSV in UTF-8."
 )
 
-# With more candidates, the few accents of a Western file get taken for another alphabet.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+_WESTERN = "cp1252"
 _SAMPLE_BYTES = 2**18
 
 
-def open_text(file: BinaryIO) -> TextIOWrapper:
-    """The file's text, with every kind of line end read as a newline."""
-    matches = from_bytes(_sample(file), cp_isolation=_ENCODINGS, threshold=100)
+def check_encoding(name: str) -> None:
+    try:
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{_OPTION} takes the name of an encoding, such as utf-8, cp1250, cp932 or gbk."
+        ) from None
+
+
+def open_text(file: BinaryIO, encoding: str | None = None) -> TextIOWrapper:
+    """The file's text, with every kind of line end read as a newline.
+
+    Unicode shows itself, so `encoding` is what a file is in if it is not in that. Nothing tells
+    the legacy encodings apart, so there is only ever one to choose.
+    """
+    candidates = [*_UNICODE, encoding or _WESTERN]
+    matches = from_bytes(_sample(file), cp_isolation=candidates, threshold=100)
     if (match := matches.best()) is None:
-        raise InputError(NOT_TEXT)
+        raise InputError(UNDECODABLE)
     file.seek(0)
     return TextIOWrapper(file, "utf_8_sig" if match.encoding == "utf_8" else match.encoding)
 

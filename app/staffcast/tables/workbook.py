@@ -7,7 +7,7 @@ import polars as pl
 
 from staffcast.errors import InputError
 from staffcast.tables.cells import THREE_DECIMALS, as_text, unambiguous, unpadded
-from staffcast.tables.layout import OPENING_ROWS, body, column_names, find_header_row
+from staffcast.tables.layout import OPENING_ROWS, column_names, find_header_row, without_fillers
 from staffcast.tables.table import DAMAGED, Table, numbered
 
 _NINE_DECIMALS = r"^-?\d+\.\d{9}$"
@@ -23,7 +23,7 @@ def read_workbook(content: bytes, sheet: str | None) -> Iterator[Table]:
     at = find_header_row(grid.head(OPENING_ROWS).rows())
     header = grid.row(at)
     grid.columns = column_names(header)
-    return body(iter([numbered(grid.slice(at + 1), at + 2)]), header)
+    yield without_fillers(numbered(grid.slice(at + 1), at + 2), header)
 
 
 def _load(

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from staffcast.errors import InputError
 from staffcast.schema.fields import Context
-from staffcast_training.columns.calendar import add_months
+from staffcast.values.horizons import add_months
 from staffcast_training.synthetic import EXPORT_DATE, dated_table, true_risk
 from tests.training.tables import checked, field_of, uses, values_of
 

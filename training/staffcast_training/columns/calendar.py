@@ -1,20 +1,17 @@
 """Columns of dates, as arrays of days."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from staffcast.errors import InputError
 from staffcast.intake.vocabulary import Vocabulary
 from staffcast.values.dates import AmbiguousDateError, DateOrder, date_orders, read_date
+from staffcast.values.horizons import Days
 from staffcast.values.numbers import bare_number
 from staffcast.values.words import UnreadableError, is_empty_field
 from staffcast_training.columns.column import Column, Mask
 from staffcast_training.columns.options import EVERY_COLUMN, DataOptions
-
-Days = NDArray[np.datetime64]  # NaT where there is no date
 
 DAY = np.timedelta64(1, "D")
 NEVER = np.datetime64("9999-12-31")
@@ -65,19 +62,6 @@ def read_days(
         f"{wrong:,} rows contradict the snapshots. Say how a date such as 03-04-2020 is meant, "
         f"most likely with --date-order '{column.header}={_OTHER[order]}'."
     )
-
-
-def add_months(days: Any, months: Any) -> Days:
-    """The same day of a later month. A month's last day stays the last."""
-    month = days.astype("datetime64[M]")
-    last = end_of_month(month + np.asarray(months).astype("timedelta64[M]"))
-    same = last.astype("datetime64[M]") + (days - month)
-    return np.where(days == end_of_month(days), last, np.minimum(same, last))
-
-
-def end_of_month(days: Any) -> Days:
-    last: Days = days.astype("datetime64[M]") + np.timedelta64(1, "M") - DAY
-    return last
 
 
 def _read(column: Column, order: DateOrder | None) -> Days:

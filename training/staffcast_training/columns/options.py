@@ -43,6 +43,8 @@ class DataOptions:
     date_order: Mapping[str, DateOrder] = field(default_factory=dict)
     decimal: Mapping[str, DecimalMark] = field(default_factory=dict)
     scale: Mapping[str, Scale] = field(default_factory=dict)
+    encoding: str | None = None
+    blanks: tuple[str, ...] = ()  # words that stand for an empty cell
 
     @property
     def dated(self) -> bool:

@@ -12,7 +12,8 @@ from staffcast.schema.columns import encode_column
 from staffcast.schema.fields import Tenure
 from staffcast.tasks import Task
 from staffcast.values.dates import DAYS_PER_YEAR
-from staffcast_training.columns.calendar import DAY, NEVER, Days
+from staffcast.values.horizons import Days
+from staffcast_training.columns.calendar import DAY, NEVER
 from staffcast_training.columns.check import ColumnUse, DataCheck
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.infer import Input, enclosing_range

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from staffcast.errors import InputError
-from staffcast_training.columns.calendar import DAY, NEVER, NO_DATE, Days, end_of_month, read_days
+from staffcast.values.horizons import Days, end_of_month
+from staffcast_training.columns.calendar import DAY, NEVER, NO_DATE, read_days
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.column import Codes, Column
 from staffcast_training.columns.options import DEFAULT_HORIZON, DataOptions

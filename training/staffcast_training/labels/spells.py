@@ -9,7 +9,8 @@ import polars as pl
 
 from staffcast.errors import InputError
 from staffcast.values.dates import DateOrder
-from staffcast_training.columns.calendar import DAY, NEVER, Days, is_date, read_days
+from staffcast.values.horizons import Days
+from staffcast_training.columns.calendar import DAY, NEVER, is_date, read_days
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.options import DataOptions

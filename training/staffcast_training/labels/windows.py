@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffcast.errors import InputError
-from staffcast_training.columns.calendar import DAY, Days, add_months
+from staffcast.values.horizons import Days, add_months
+from staffcast_training.columns.calendar import DAY
 from staffcast_training.columns.check import DataCheck, Step
 from staffcast_training.columns.column import Mask
 from staffcast_training.examples import Rows

@@ -1,0 +1,176 @@
+"""Rows that hold something and are not a person: headings, child rows, totals and notes.
+
+In doubt a row is a person. It is judged beside the table's opening rows, which show what a
+person's row looks like.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from staffcast.tables.cells import as_text
+from staffcast.values.words import is_blank, snake_case
+
+HEADING = "a group heading, not a person"
+CHILD = "a continuation of the row above, not a person"
+TOTAL = "a total, not a person"
+NOTE = "a note, not a person"
+
+_SAMPLE_ROWS = 150
+_MOST = 0.8
+_SENTENCE_WORDS = 5
+_TOTAL_WORD = (
+    r"(?:grand |sub[- ]?|sous-)?(?:totals?|totaa?l|totale|sum|summe|gesamt(?:ergebnis)?|average)"
+)
+_ONLY_TOTAL = re.compile(rf"{_TOTAL_WORD}(?: ?[:(].*| \d.*)?", re.IGNORECASE)
+_TOTAL_OF = re.compile(rf"{_TOTAL_WORD}(?: for| -)? (.+)|(.+?)(?: -)? {_TOTAL_WORD}", re.IGNORECASE)
+_COUNTED = re.compile(r".+\(\d[\d,.]*(?: \w+)?\)|[^:]*[^\W\d] ?: .+")  # Ops (148), Team: Ops
+_CODE = re.compile(r"\S*\d\S*(?: \d.*)?")  # an id, a number or a date
+_AMOUNT = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,3}")
+_NAMES_A_PERSON = re.compile(r"(?:^|_)(?:id|nr|no|number|name|worker|employee)$")
+
+Cells = dict[str, str]  # a row's filled cells by header, from left to right
+
+
+@dataclass(frozen=True)
+class UsualRow:
+    """What people's rows have in common. Columns are known by header."""
+
+    width: int
+    filled: list[str]  # nearly everyone has a value
+    coded: set[str]  # hold ids, numbers or dates
+    counted: set[str]  # hold such text as `Ann Lee (1042)`, which elsewhere is a heading
+    identity: str | None
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame) -> Self:
+        rows = [row for row in _cells(frame.head(_SAMPLE_ROWS)) if not _only_a_total(row)]
+        fullest = max(map(len, rows), default=0)
+        rows = [row for row in rows if len(row) > 0.6 * fullest]
+        columns = {name: [row[name] for row in rows if name in row] for name in frame.columns}
+        filled = [name for name, cells in columns.items() if len(cells) > _MOST * len(rows)]
+        return cls(
+            width=frame.width,
+            filled=filled,
+            coded={name for name, cells in columns.items() if _mostly(_CODE, cells)},
+            counted={name for name, cells in columns.items() if _mostly(_COUNTED, cells)},
+            identity=next((name for name in filled if _identifies(name, columns[name])), None),
+        )
+
+    def asides(self, frame: pl.DataFrame, apart: Collection[int] = ()) -> dict[int, str]:
+        """Why each such row is no person, by position. A row `apart` stands off from the table."""
+        if len(self.filled) < 2:
+            return {}
+        positions = self._unusual(frame)
+        rows = dict(zip(positions, _cells(frame[positions]), strict=True))
+        above = _cells(frame[(positions - 1).clip(0)])
+        below = _cells(frame[(positions + 1).clip(0, frame.height - 1)])
+        shapes = Counter(map(tuple, rows.values()))
+        footer = frame.height
+        while footer - 1 in rows:
+            footer -= 1
+        found = {}
+        for (at, row), *neighbours in zip(rows.items(), above, below, strict=True):
+            if not row:
+                continue
+            around = [other for other in neighbours if other != row]
+            if self._is_total(row, around):
+                found[at] = TOTAL
+            elif at >= footer and self._is_note(row, apart=at in apart):
+                found[at] = NOTE
+            elif self._is_heading(row, around):
+                found[at] = HEADING
+            elif at > 0 and self._is_child(row, recurs=shapes[tuple(row)] > 1):
+                found[at] = CHILD
+        return found
+
+    def _unusual(self, frame: pl.DataFrame) -> pl.Series:
+        """The positions of the few rows that deserve a closer look."""
+        empty = [_is_empty(frame[name]) for name in self.filled]
+        unusual = empty[0] | (2 * pl.select(pl.sum_horizontal(empty)).to_series() >= len(empty) - 1)
+        if (first := frame[self.filled[0]]).dtype == pl.String:
+            unusual |= first.str.contains(f"(?i){_TOTAL_WORD}").fill_null(False)
+        return unusual.arg_true().cast(pl.Int64)
+
+    def _is_total(self, row: Cells, around: Sequence[Cells]) -> bool:
+        header, label = next(iter(row.items()))
+        if not _is_label_with_amounts(row):
+            return False
+        if _only_a_total(row):
+            return True
+        if not (parts := _TOTAL_OF.fullmatch(label)):
+            return False
+        # Total Rewards is also a team. A subtotal stands where no team would, or beside its own.
+        if header in self.coded or (self.identity and self.identity not in row):
+            return True
+        return self._is_sparse(row) and any((parts[1] or parts[2]) in r.values() for r in around)
+
+    def _is_note(self, row: Cells, *, apart: bool) -> bool:
+        header, text = next(iter(row.items()))
+        words = len(text.split())
+        if len(row) > 1 or words == 1 or _CODE.fullmatch(text):
+            return False
+        reads_as_prose = apart or words >= _SENTENCE_WORDS
+        return header in self.coded or (reads_as_prose and self.width > 2)
+
+    def _is_heading(self, row: Cells, around: Sequence[Cells]) -> bool:
+        header, label = next(iter(row.items()))
+        if not (self._is_sparse(row) and _is_label_with_amounts(row)):
+            return False
+        if header != self.identity and self.identity in row:
+            return False
+        if _COUNTED.fullmatch(label):
+            return header not in self.counted
+        repeated = [name for other in around for name, cell in other.items() if cell == label]
+        names_a_group = any(name != header for name in repeated)
+        lone_words = len(row) == 1 and not any(map(str.isdigit, label)) and self.width > 2
+        return names_a_group or (lone_words and header in self.coded)
+
+    def _is_child(self, row: Cells, *, recurs: bool) -> bool:
+        """A further skill, address or line of text, under a row that says whose it is."""
+        if self.identity is None or self.identity in row or self.filled[0] in row:
+            return False
+        nested = all("/" in header for header in row)  # as Odoo writes them: Skills/Level
+        lacking = sum(name not in row for name in self.filled)
+        return nested or (2 * lacking > len(self.filled) and (recurs or len(row) == 1))
+
+    def _is_sparse(self, row: Cells) -> bool:
+        """Whether it lacks half of what people have, its first cell aside."""
+        return 2 * sum(name not in row for name in self.filled) >= len(self.filled) - 1
+
+
+def _cells(frame: pl.DataFrame) -> list[Cells]:
+    rows = pl.DataFrame([as_text(column) for column in frame]).iter_rows(named=True)
+    return [{name: cell for name, cell in row.items() if cell is not None} for row in rows]
+
+
+def _is_empty(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        return column.eq_missing("") | column.is_null()
+    return (column.fill_nan(None) if column.dtype.is_float() else column).is_null()
+
+
+def _mostly(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
+    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > _MOST * len(cells)
+
+
+def _identifies(header: str, cells: Sequence[str]) -> bool:
+    if _NAMES_A_PERSON.search(snake_case(header)):
+        return True
+    lettered_codes = _mostly(_CODE, cells) and cells[0][0].isalpha()
+    return lettered_codes and len(set(cells)) > _MOST * len(cells)
+
+
+def _only_a_total(row: Cells) -> bool:
+    label = next(iter(row.values()), "")
+    return bool(_ONLY_TOTAL.fullmatch(label)) and _is_label_with_amounts(row)
+
+
+def _is_label_with_amounts(row: Cells) -> bool:
+    label, *rest = row.values()
+    worded = any(map(str.isalpha, label)) and not is_blank(label)
+    return worded and all(_AMOUNT.fullmatch(cell) or is_blank(cell) for cell in rest)
