@@ -72,7 +72,15 @@ def train_small(tmp_path):
 
 
 def test_the_terminal_goes_from_the_check_to_the_live_version(attrition):
-    steps = ["Column", "Choosing the", " skill. ", "ROC AUC", "report.html", "model is live"]
+    steps = [
+        "Column",
+        "Choosing the",
+        "Use it for",
+        " skill. ",
+        "ROC AUC",
+        "report.html",
+        "model is live",
+    ]
     places = [attrition.output.index(step) for step in steps]
     assert places == sorted(places)
 
@@ -97,7 +105,7 @@ def test_the_reported_figures_and_follow_up_hold_for_new_people(attrition):
     assert 0.5 < low < roc_auc_score(fresh["left"] == "yes", answers["probability"]) < high
     assert (manifest.training_rows, manifest.evaluation.test_rows) == (
         1500,
-        pytest.approx(300, 0.02),
+        pytest.approx(1200, abs=310),  # the held-out fifth, and the rows that the search never saw
     )
     assert answers["prediction"].mean() == pytest.approx(300 / 1500, abs=0.04)
     assert (answers["prediction"] == (answers["band"] == "high")).all()
@@ -110,7 +118,7 @@ def test_the_example_draws_no_warning(attrition):
 
 def test_a_model_with_no_skill_says_so_first_everywhere(shuffled_performance):
     predictor, output = shuffled_performance.predictor, shuffled_performance.output
-    assert output.split("Writing the report")[1].strip().startswith("No better than chance.")
+    assert output.split("Writing the report")[1].strip().startswith("Do not use it.")
     assert predictor.predict(predictor.manifest.example)["warnings"] == [NO_SKILL_WARNING]
     assert (
         re.search("<h2>(.*?)</h2>", shuffled_performance.report.read_text())[1]

@@ -16,6 +16,7 @@ from staffcast.tasks import Recipe, Task
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.dataset import Dataset
+from staffcast_training.evaluation.advice import advise
 from staffcast_training.evaluation.cutoffs import FollowUp
 from staffcast_training.evaluation.export import Export
 from staffcast_training.evaluation.held_out import Trial, run_trial
@@ -65,7 +66,11 @@ def train(
         progress("Testing on the held-out rows")
         with TemporaryDirectory(dir=draft) as scratch:
             export = Export(fitted, Path(scratch), examples, seed)
-        trial = run_trial(task, export, examples, train_rows, test_rows, share, seed)
+        # Earlier dates are no test of later ones, and the paper's network stops on its validation.
+        may_pool = dataset.horizon_months is None and (task, recipe) != ("performance", "paper")
+        trial = run_trial(
+            task, export, examples, train_rows, test_rows, share, seed, may_pool=may_pool
+        )
 
         progress("Refitting on every row")
         final = fitted.refit(examples, progress)
@@ -118,6 +123,7 @@ def _describe(
         unselected_columns=tuple(field.header for field in unselected),
         cutoffs=trial.cutoffs,
         evaluation=trial.evaluation,
+        advice=advise(task, trial.evaluation, (), dataset.check.warnings),
         summary=summarise(inputs, final.probabilities, *trial.validation, seed),
         holds_people=final.fitted.holds_people,
         known_answers=known_answers(final.fitted, inputs, seed),

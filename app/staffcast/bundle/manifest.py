@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from staffcast.bundle.advice import Advice
 from staffcast.bundle.back_test import PastForecast
 from staffcast.bundle.reading import Reading
 from staffcast.bundle.summary import TrainingSummary
@@ -74,7 +75,7 @@ class Manifest(BaseModel, frozen=True):
     cutoffs: Cutoffs
     evaluation: Evaluation
     back_test: tuple[PastForecast, ...] = ()  # earliest first; empty without dates
-    cautions: tuple[str, ...] = ()  # reasons why the test may be flattered, a sentence or two each
+    advice: Advice | None = None  # None in format 1
     summary: TrainingSummary
     holds_people: bool  # true where the bundle keeps a point per real employee
     known_answers: tuple[KnownAnswer, ...]  # the first is the published example

@@ -16,6 +16,7 @@ from staffcast.cli.options import (
     TaskArgument,
     needing_train_extra,
 )
+from staffcast.cli.train_results import show_results
 from staffcast.tasks import Recipe
 
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from staffcast_training.pipeline import Trained
 
 commands = typer.Typer()
-
-_HEADLINES = ("roc_auc", "brier", "precision_top_tenth", "accuracy")
 
 
 @commands.command()
@@ -72,37 +71,9 @@ def train(
             checked=show_check,
             progress=progress,
         )
-    _show_results(trained)
+    show_results(trained.manifest)
+    typer.echo(f"Report: {trained.report}")
     typer.echo(_status(trained, store.live_version(task), models))
-
-
-def _show_results(trained: "Trained") -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    from staffcast_training.evaluation.baselines import BASELINES
-    from staffcast_training.evaluation.metrics import METRICS
-
-    evaluation, cutoffs = trained.manifest.evaluation, trained.manifest.cutoffs
-    table = Table(f"On {evaluation.test_rows:,} held-out rows", box=None, pad_edge=False)
-    for title in ("This model", "95% interval", *BASELINES.values()):
-        table.add_column("\n".join(title.rsplit(" ", 1)), justify="right", no_wrap=True)
-    for name in _HEADLINES:
-        text = METRICS[name].format
-        table.add_row(
-            METRICS[name].title,
-            text(evaluation.metrics[name]),
-            " to ".join(map(text, evaluation.intervals[name])),
-            *(text(evaluation.baselines[baseline][name]) for baseline in BASELINES),
-        )
-    console = Console(markup=False, highlight=False, emoji=False)
-    style = "bold" if evaluation.has_skill else "bold red"
-    console.print(f"\n{evaluation.verdict}\n", style=style, soft_wrap=not console.is_terminal)
-    console.print(table)
-    typer.echo(
-        f"\nYes starts at {cutoffs.yes:g}, the medium band at {cutoffs.medium:g} and the high "
-        f"band at {cutoffs.high:g}.\nReport: {trained.report}"
-    )
 
 
 def _status(trained: "Trained", live: int | None, models: Path) -> str:

@@ -6,6 +6,7 @@ from sklearn import metrics as reference
 
 from staffcast.bundle.manifest import Cutoffs
 from staffcast.schema.fields import Category, Number
+from staffcast_training.evaluation import baselines
 from staffcast_training.evaluation.held_out import evaluate
 from staffcast_training.evaluation.metrics import Ranking, Resample, interval, resamples
 from staffcast_training.examples import Examples
@@ -76,7 +77,13 @@ def test_the_baselines_learn_from_numbers_categories_and_blanks():
     train, test = examples.take(np.arange(1000)), examples.take(np.arange(1000, 2000))
     cutoffs = Cutoffs(yes=0.4, medium=0.2, high=0.6)
 
-    result = evaluate("attrition", train, test, truth[1000:], cutoffs, None, seed=0)
+    splits = [(np.arange(1000), np.arange(1000, 2000))]
+    rivals = {
+        "majority": baselines.majority(train, test),
+        "logistic_regression": baselines.logistic(examples, splits, [0], None, seed=0),
+    }
+
+    result = evaluate("attrition", test, truth[1000:], cutoffs, rivals, seed=0)
 
     logistic, majority = result.baselines["logistic_regression"], result.baselines["majority"]
     assert logistic["roc_auc"] == pytest.approx(result.metrics["roc_auc"], abs=0.015)

@@ -33,17 +33,17 @@ def test_constant_and_backward_scores_are_not_skill():
 
 
 @pytest.mark.parametrize(
-    ("has_skill", "auc", "lead", "opening", "phrase"),
+    ("has_skill", "auc_interval", "lead", "opening", "phrase"),
     [
-        (False, 0.51, (-0.1, 0.1), "No better than chance. Do not use", "little or nothing"),
-        (False, 0.58, (-0.1, 0.1), "No better than chance. Do not use", "too few"),
-        (True, 0.6, (-0.1, 0.1), "Weak skill.", "says little about one person"),
-        (True, 0.75, (-0.1, -0.01), "Fair skill.", "worse than a simple logistic"),
-        (True, 0.995, (0.01, 0.1), "Very good skill.", "gives the answer away"),
+        (False, (0.45, 0.57), (-0.1, 0.1), "No better than chance.", "51 times in 100"),
+        (True, (0.62, 0.8), (-0.1, 0.1), "Weak skill.", "about as well as a simple logistic"),
+        (True, (0.72, 0.78), (-0.1, -0.01), "Fair skill.", "worse than a simple logistic"),
+        (True, (0.85, 0.97), (-0.001, 0.1), "Good skill.", "about as well as"),
+        (True, (0.991, 0.999), (0.01, 0.1), "Very good skill.", "better than a simple logistic"),
     ],
 )
-def test_the_verdict_opens_with_the_grade(has_skill, auc, lead, opening, phrase):
-    metrics = {"roc_auc": auc, "precision_top_tenth": 0.5}
-    text = verdict("attrition", has_skill, metrics, 0.2, lead, highest_auc=auc + 0.05)
+def test_the_grade_goes_by_the_intervals_lower_end(has_skill, auc_interval, lead, opening, phrase):
+    metrics = {"roc_auc": np.mean(auc_interval), "precision_top_tenth": 0.5}
+    text = verdict("attrition", has_skill, metrics, 0.2, lead, auc_interval)
     assert text.startswith(opening)
     assert phrase in text

@@ -1,4 +1,4 @@
-"""The trial: a model fitted without some rows is scored on them, beside the baselines."""
+"""The trial: rows are scored by models that were fitted without them, beside the baselines."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from staffcast.bundle.manifest import Cutoffs, Evaluation
 from staffcast.tasks import Task
-from staffcast_training.evaluation.baselines import LOGISTIC, MAJORITY, logistic, majority
+from staffcast_training.evaluation.baselines import LOGISTIC, MAJORITY, Split, logistic, majority
 from staffcast_training.evaluation.cutoffs import choose_cutoffs
 from staffcast_training.evaluation.export import Export
 from staffcast_training.evaluation.metrics import METRICS, Metrics, Ranking, interval, resamples
@@ -15,7 +15,11 @@ from staffcast_training.evaluation.skill import beats_chance, verdict
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Fitted, Probabilities
 
+# With fewer, luck in the split can move the AUC by a whole grade.
+ENOUGH_TEST_ROWS = 1500
+
 _DECIMALS = 4
+_BASELINE_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -24,8 +28,9 @@ class Trial:
     validation: tuple[NDArray[np.int8], Probabilities]  # outcomes and out-of-fold scores
     follow_up: float | None
     cutoffs: Cutoffs
-    test_rows: Rows
-    scores: Probabilities  # of the test rows, from model.onnx
+    test_rows: Rows  # the held-out rows, and then any that were scored out of fold
+    scores: Probabilities  # of the test rows
+    out_of_fold_rows: int
     evaluation: Evaluation
 
 
@@ -37,29 +42,54 @@ def run_trial(
     test_rows: Rows,
     follow_up: float | None,
     seed: int,
+    *,
+    may_pool: bool = False,
 ) -> Trial:
-    """The cutoffs are settled before the first test row is scored."""
-    train, test = examples.take(train_rows), examples.take(test_rows)
-    rows, out_of_fold = export.fitted.validation
+    """The cutoffs are settled before the first held-out row is scored.
+
+    `may_pool` says that the validation rows are as fair a test as the held-out ones. They are then
+    counted too, where the held-out ones are few.
+    """
+    fitted, train = export.fitted, examples.take(train_rows)
+    rows, out_of_fold = fitted.validation
     validation = train.outcome[rows], out_of_fold
     cutoffs = choose_cutoffs(*validation, follow_up)
-    scores = export.probabilities(test.select(export.fitted.columns).matrix)
-    evaluation = evaluate(task, train, test, scores, cutoffs, follow_up, seed)
-    return Trial(export.fitted, validation, follow_up, cutoffs, test_rows, scores, evaluation)
+
+    splits = [(train_rows, test_rows)]
+    scores = np.full(len(examples), np.nan)
+    scores[test_rows] = export.probabilities(examples.take(test_rows).select(fitted.columns).matrix)
+    if may_pool and len(test_rows) < ENOUGH_TEST_ROWS:
+        scores[train_rows[rows]] = out_of_fold
+        splits += _folds_that_score(rows, train, train_rows, seed)
+    tested = np.concatenate([scored for _, scored in splits])
+
+    test = examples.take(tested)
+    baselines = {
+        MAJORITY: majority(train, test),
+        LOGISTIC: logistic(examples, splits, fitted.columns, follow_up, seed),
+    }
+    return Trial(
+        fitted=fitted,
+        validation=validation,
+        follow_up=follow_up,
+        cutoffs=cutoffs,
+        test_rows=tested,
+        scores=scores[tested],
+        out_of_fold_rows=len(tested) - len(test_rows),
+        evaluation=evaluate(task, test, scores[tested], cutoffs, baselines, seed),
+    )
 
 
 def evaluate(
     task: Task,
-    train: Examples,
     test: Examples,
     scores: Probabilities,
     cutoffs: Cutoffs,
-    follow_up: float | None,
+    baselines: dict[str, Ranking],
     seed: int,
 ) -> Evaluation:
-    """`scores` are for the `test` rows, from a model that saw only the `train` rows."""
+    """`scores` and `baselines` are for the `test` rows, from models that had not seen them."""
     model = Ranking(test.outcome, scores, cutoffs.yes)
-    baselines = {MAJORITY: majority(train, test), LOGISTIC: logistic(train, test, follow_up, seed)}
     draws, leads = [], []
     for resample in resamples(test.groups, test.outcome, seed):
         draws.append(model.metrics(resample))
@@ -67,18 +97,29 @@ def evaluate(
     metrics = model.metrics()
     has_skill = beats_chance(test.outcome, scores, test.groups)
     intervals = {name: interval([draw[name] for draw in draws]) for name in METRICS}
-    base_rate, highest_auc = float(test.outcome.mean()), intervals["roc_auc"][1]
+    intervals = {
+        name: (round(low, _DECIMALS), round(high, _DECIMALS))
+        for name, (low, high) in intervals.items()
+    }
+    base_rate = float(test.outcome.mean())
     return Evaluation(
         has_skill=has_skill,
-        verdict=verdict(task, has_skill, metrics, base_rate, interval(leads), highest_auc),
+        verdict=verdict(task, has_skill, metrics, base_rate, interval(leads), intervals["roc_auc"]),
         test_rows=len(test),
         metrics=_rounded(metrics),
-        intervals={
-            name: (round(low, _DECIMALS), round(high, _DECIMALS))
-            for name, (low, high) in intervals.items()
-        },
+        intervals=intervals,
         baselines={name: _rounded(baseline.metrics()) for name, baseline in baselines.items()},
     )
+
+
+def _folds_that_score(wanted: Rows, train: Examples, train_rows: Rows, seed: int) -> list[Split]:
+    """Splits on which the baseline can score the `wanted` training rows out of fold too."""
+    folds = [
+        (train_rows[fitted], train_rows[np.intersect1d(scored, wanted)])
+        for fitted, scored in train.folds(_BASELINE_FOLDS, seed)
+        if np.ptp(train.outcome[fitted])
+    ]
+    return [(fitted, scored) for fitted, scored in folds if len(scored)]
 
 
 def _rounded(metrics: Metrics) -> Metrics:

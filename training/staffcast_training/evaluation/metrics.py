@@ -12,7 +12,7 @@ Metrics = dict[str, float]
 Counts = NDArray[np.floating[Any]]
 
 TOP_SHARE = 0.1
-_STRAYS = 0.5  # on average, as in Jeffreys' prior
+_IMAGINED_ROWS = 0.5  # on average, as in Jeffreys' prior
 
 
 class Metric(NamedTuple):
@@ -44,7 +44,7 @@ class Resample(NamedTuple):
     weights: Counts  # (rows,): how often each row was drawn
     # Imagined rows: a no and a yes at the highest score, and at the lowest. Without them, a
     # spotless record on a few rows would get an interval of no width.
-    strays: Counts
+    imagined: Counts
 
 
 class Ranking:
@@ -82,9 +82,9 @@ class Ranking:
 
     def _counts(self, resample: Resample | None) -> tuple[Counts, Counts]:
         """(levels,) real noes and real yeses."""
-        weights, strays = resample or (None, 0)
+        weights, imagined = resample or (None, 0)
         counts = np.bincount(self._cell, weights, minlength=2 * len(self._scores)).astype(float)
-        counts[[0, 1, -2, -1]] += strays
+        counts[[0, 1, -2, -1]] += imagined
         return counts[0::2], counts[1::2]
 
 
@@ -95,11 +95,11 @@ def resamples(
     generator = np.random.default_rng(seed)
     names, group = np.unique(groups, return_inverse=True)
     # Intervals from many rows are so narrow that fewer draws settle every printed digit.
-    for _ in range(int(np.clip(10_000_000 // len(groups), 200, 1000))):
+    for _ in range(int(np.clip(3_000_000 // len(groups), 200, 1000))):
         drawn = generator.integers(len(names), size=len(names))
         weights = np.bincount(drawn, minlength=len(names)).astype(float)[group]
         if 0 < (weights * outcome).sum() < weights.sum():
-            yield Resample(weights, generator.poisson(_STRAYS, 4).astype(float))
+            yield Resample(weights, generator.poisson(_IMAGINED_ROWS, 4).astype(float))
 
 
 def interval(values: list[float]) -> tuple[float, float]:

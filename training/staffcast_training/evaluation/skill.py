@@ -15,11 +15,15 @@ from staffcast_training.fitted import Probabilities
 FALSE_CLAIM_RATE = 0.002
 # On a very large table, an edge too small to use is still too large to be luck.
 LOWEST_USEFUL_AUC = 0.53
-SUSPICIOUS_AUC = 0.98
+FAIR_AUC = 0.7
 
 NO_SKILL = "No better than chance"
-WEAK_SKILL = "Weak skill"
-_GRADES = ((0.9, "Very good skill"), (0.8, "Good skill"), (0.7, "Fair skill"), (0.0, WEAK_SKILL))
+_GRADES = (
+    (0.9, "Very good skill"),
+    (0.8, "Good skill"),
+    (FAIR_AUC, "Fair skill"),
+    (0, "Weak skill"),
+)
 
 
 class Words(NamedTuple):
@@ -53,8 +57,11 @@ def beats_chance(
     return bool(terms.sum() > NormalDist().inv_cdf(1 - FALSE_CLAIM_RATE) * np.sqrt(variance))
 
 
-def grade(has_skill: bool, auc: float) -> str:
-    return next(name for lowest, name in _GRADES if auc >= lowest) if has_skill else NO_SKILL
+def grade(has_skill: bool, auc_interval: tuple[float, float]) -> str:
+    """By the interval's lower end, so that a lucky test earns nothing."""
+    if not has_skill:
+        return NO_SKILL
+    return next(name for lowest, name in _GRADES if auc_interval[0] >= lowest)
 
 
 def verdict(
@@ -63,47 +70,27 @@ def verdict(
     metrics: Metrics,
     base_rate: float,
     lead: tuple[float, float],
-    highest_auc: float,
+    auc_interval: tuple[float, float],
 ) -> str:
-    """The grade, then its evidence.
-
-    `lead` bounds the AUC gained over logistic regression, and `highest_auc` ends its own interval.
-    """
-    auc = metrics["roc_auc"]
-    name, words = grade(has_skill, auc), WORDS[task]
+    """The grade, then its evidence. `lead` bounds the AUC gained over logistic regression."""
+    name, words = grade(has_skill, auc_interval), WORDS[task]
     ranking = (
         f"Shown one person who {words.did} and one who {words.did_not}, both new to it, the model "
-        f"gave the first the higher score {_times_in_100(auc)}. A coin gets 50."
+        f"gave the first the higher score {times_in_100(metrics['roc_auc'])}. A coin gets 50."
     )
     if not has_skill:
-        return f"{name}. Do not use its scores. {ranking} {_why_no_skill(highest_auc)}"
+        return f"{name}. {ranking}"
     top = (
         f"Of the tenth that it scored highest, {metrics['precision_top_tenth']:.0%} "
         f"{words.did}, against {base_rate:.0%} of everyone."
     )
-    return " ".join([f"{name}.", ranking, top, _beside_logistic(*lead), *_cautions(name, auc)])
+    return " ".join([f"{name}.", ranking, top, _beside_logistic(*lead)])
 
 
-def _times_in_100(share: float) -> str:
+def times_in_100(share: float) -> str:
     return "over 99 times in 100" if 0.99 < share < 1 else f"{100 * share:.0f} times in 100"
-
-
-def _why_no_skill(highest_auc: float) -> str:
-    if highest_auc < 0.6:
-        return "These columns say little or nothing about the outcome."
-    return "There are too few distinct cases to tell skill from luck; more data would settle it."
 
 
 def _beside_logistic(low: float, high: float) -> str:
     how = "better than" if low > 0 else "worse than" if high < 0 else "about as well as"
     return f"It ranks people {how} a simple logistic regression."
-
-
-def _cautions(name: str, auc: float) -> list[str]:
-    if name == WEAK_SKILL:
-        return ["That may show a pattern across large groups, but says little about one person."]
-    if auc >= SUSPICIOUS_AUC:
-        return [
-            "Real HR data is rarely this predictable: check that no input gives the answer away."
-        ]
-    return []

@@ -12,7 +12,7 @@ from staffcast_training.dataset import Dataset
 from staffcast_training.evaluation.baselines import BASELINES
 from staffcast_training.evaluation.held_out import Trial
 from staffcast_training.evaluation.metrics import METRICS, Ranking
-from staffcast_training.evaluation.skill import WEAK_SKILL, WORDS
+from staffcast_training.evaluation.skill import WORDS
 from staffcast_training.examples import Examples
 from staffcast_training.report import charts, views
 from staffcast_training.report.clusters import ClusterView
@@ -49,7 +49,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
             tone="bad"
             if not manifest.evaluation.has_skill
             else "weak"
-            if grade == WEAK_SKILL
+            if grade == "Weak skill"
             else "good",
             base_rate=test.outcome.mean(),
             answered_yes=scored.yes.mean(),

@@ -3,6 +3,8 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from staffcast.bundle.advice import Advice
+from staffcast.bundle.back_test import PastForecast
 from staffcast.bundle.manifest import Cutoffs
 from staffcast.schema import fields
 from staffcast.service.http.dependencies import AnyKey, Model
@@ -14,6 +16,7 @@ router = APIRouter(tags=["Models"])
 
 class ModelCard(BaseModel):
     warnings: list[str]
+    advice: Advice | None = Field(description="Null for a version trained by Staffcast 0.1.")
     verdict: str
     has_skill: bool = Field(description="False where the model did no better than chance.")
     task: Task
@@ -32,6 +35,9 @@ class ModelCard(BaseModel):
     metrics: dict[str, float] = Field(description="Measured on held-out rows.")
     intervals: dict[str, tuple[float, float]]
     baselines: dict[str, dict[str, float]]
+    back_test: tuple[PastForecast, ...] = Field(
+        description="Forecasts for past dates beside what happened. Empty without dates."
+    )
     example: dict[str, Value] = Field(description="A valid, invented record.")
 
 
