@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import io
+import signal
 import sys
 import traceback
 
@@ -31,9 +33,30 @@ for module in (serve, sample, check, train, score, forecast, drift, audit, model
     app.add_typer(module.commands)
 
 
+class _Terminated(BaseException):
+    """`kill` or `docker stop`, raised so that an unfinished result is cleared away."""
+
+
+def _terminate(number: int, frame: object) -> None:
+    raise _Terminated
+
+
+def _print_any_letter() -> None:
+    """Windows gives redirected output a code page, which lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main() -> None:
+    _print_any_letter()
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         app()
+    except _Terminated:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
     except StaffcastError as error:
         sys.exit(f"staffcast: {error}")
     except OSError as error:

@@ -11,8 +11,10 @@ _NOT_A_VALUE = "(not a single value)"
 
 
 def as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
         return _placeholder(column)
+    if column.dtype == pl.Duration:
+        return column.dt.total_days().cast(pl.String) + " days"
     if isinstance(column.dtype, pl.Datetime):
         return column.dt.to_string("%Y-%m-%d %H:%M:%S").str.strip_suffix(" 00:00:00")
     if column.dtype.is_float():

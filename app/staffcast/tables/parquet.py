@@ -16,7 +16,7 @@ from staffcast.tables.table import Table, numbered
 _PIECE_ROWS = 100_000
 
 
-def read_parquet(file: BinaryIO, limits: Limits) -> Iterator[Table]:
+def read_parquet(file: BinaryIO, limits: Limits, *, typed: bool) -> Iterator[Table]:
     if limits.unpacked_bytes < math.inf:
         limits.check_unpacked(unpacked_size(file.read()))
         file.seek(0)
@@ -31,4 +31,9 @@ def read_parquet(file: BinaryIO, limits: Limits) -> Iterator[Table]:
         texts = frame.select(cs.string() | cs.categorical() | cs.enum()).cast(pl.String)
         unpacked += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in texts)
         limits.check_unpacked(unpacked)
-        yield numbered(pl.DataFrame(dict(zip(names, map(as_text, frame), strict=True))), start + 1)
+        columns = [column if typed and _is_plain(column) else as_text(column) for column in frame]
+        yield numbered(pl.DataFrame(dict(zip(names, columns, strict=True))), start + 1)
+
+
+def _is_plain(column: pl.Series) -> bool:
+    return column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime, pl.Boolean)

@@ -30,15 +30,13 @@ def check_encoding(name: str) -> None:
 def open_text(file: BinaryIO, encoding: str | None = None) -> TextIOWrapper:
     """The file's text, with every kind of line end read as a newline.
 
-    Unicode shows itself, so `encoding` is what a file is in if it is not in that. Nothing tells
-    the legacy encodings apart, so there is only ever one to choose.
+    Unicode shows itself, and so overrules `encoding`: a model may have been trained on an older
+    export. Nothing tells the other encodings apart, so they are never guessed at.
     """
-    candidates = [*_UNICODE, encoding or _WESTERN]
-    matches = from_bytes(_sample(file), cp_isolation=candidates, threshold=100)
-    if (match := matches.best()) is None:
-        raise InputError(UNDECODABLE)
+    unicode = from_bytes(_sample(file), cp_isolation=_UNICODE, threshold=100).best()
+    name = unicode.encoding if unicode else encoding or _WESTERN
     file.seek(0)
-    return TextIOWrapper(file, "utf_8_sig" if match.encoding == "utf_8" else match.encoding)
+    return TextIOWrapper(file, "utf_8_sig" if name == "utf_8" else name)
 
 
 def _sample(file: BinaryIO) -> bytes:

@@ -26,6 +26,10 @@ def read_workbook(content: bytes, sheet: str | None) -> Iterator[Table]:
     yield without_fillers(numbered(grid.slice(at + 1), at + 2), header)
 
 
+def table_names(content: bytes) -> list[str]:
+    return [sheet.name for sheet in _tables(fastexcel.read_excel(content))]
+
+
 def _load(
     book: fastexcel.ExcelReader, name: str, dtypes: fastexcel.DType | fastexcel.DTypeMap = "string"
 ) -> fastexcel.ExcelSheet:
@@ -39,10 +43,14 @@ def _named_sheet(book: fastexcel.ExcelReader, wanted: str) -> fastexcel.ExcelShe
     raise InputError(f"The workbook has no such sheet. It has: {', '.join(book.sheet_names)}.")
 
 
-def _only_table(book: fastexcel.ExcelReader) -> fastexcel.ExcelSheet:
-    """The one visible sheet that could be the table. A cover or a column of notes could not."""
+def _tables(book: fastexcel.ExcelReader) -> Iterator[fastexcel.ExcelSheet]:
+    """The visible sheets that could be a table. A cover or a column of notes could not."""
     sheets = (_load(book, name) for name in book.sheet_names)
-    tables = (s for s in sheets if s.visible == "visible" and min(s.height, s.width) > 1)
+    return (s for s in sheets if s.visible == "visible" and min(s.height, s.width) > 1)
+
+
+def _only_table(book: fastexcel.ExcelReader) -> fastexcel.ExcelSheet:
+    tables = _tables(book)
     first, second = next(tables, None), next(tables, None)
     if second:
         raise InputError(

@@ -14,10 +14,11 @@ DateOrder = Literal["day-first", "month-first"]
 DAYS_PER_YEAR = 365.25
 
 # The time and zone are dropped, not converted: midnight in Berlin is still that day.
-_TIME = r"(?:(?:t|,? )\d{1,2}:\d{2}.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d{{1,2}})[-/.](\d{{1,2}}){_TIME}")
+_ZONE = r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?\d\d|\+\d\d)?"
+_TIME = rf"(?:(?:t|,? )\d{{1,2}}:\d{{2}}.*|{_ZONE})"
+_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年년] ?(\d{{1,2}})[-/.月월] ?(\d{{1,2}})[.日일]?{_TIME}")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t?\d{6}z?)?")
-_YEAR_LAST = re.compile(rf"(\d{{1,2}})[-/.](\d{{1,2}})[-/.](\d{{4}}|\d{{2}}){_TIME}")
+_YEAR_LAST = re.compile(rf"(\d{{1,2}})[-/.] ?(\d{{1,2}})[-/.] ?(\d{{4}}|\d{{2}})\.?{_TIME}")
 _MONTH = r"(?P<month>[^\W\d_]{3,10})"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er)?"
 _GAP = r"(?: de |[-/., ]*)"
@@ -30,10 +31,16 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _MILLISECONDS = re.compile(r"\\?/date\((-?\d{1,15})(?:[-+]\d{4})?\)\\?/|(\d{12,13}|25340\d{10})")
 _SECONDS = re.compile(r"\d{9,10}")
 _SERIAL = re.compile(r"(\d{5}|2958465)(?:[.,]\d+)?")
-_NO_DATE = re.compile(rf"(?:0000[-/.]?00[-/.]?00|00[-/.]00[-/.]0000){_TIME}")
+_NO_DATE = re.compile(
+    rf"(?:0000[-/.]?00[-/.]?00|00[-/.]00[-/.]0000|1900-01-00|(?:0?1/0|00[./]01)[./]1900){_TIME}"
+)
 
-# Systems write a date at the edge of their calendar where there is none.
-_EARLIEST, _LATEST = date(1901, 1, 1), date(2099, 1, 1)
+EARLIEST, LATEST = date(1901, 1, 1), date(2099, 1, 1)
+# Where there is no date, .NET, Windows, pandas, SQL Server, Excel, Dynamics and Oracle write these.
+_CALENDAR_EDGES = {
+    *("0001-01-01", "1601-01-01", "1677-09-21", "1753-01-01", "1899-12-30"),
+    *("2154-12-31", "2262-04-11", "4712-12-31"),
+}
 
 
 class AmbiguousDateError(UnreadableError):
@@ -52,7 +59,11 @@ def read_date(value: Value, order: DateOrder | None = None) -> date | None:
         raise
     except (ValueError, OverflowError):
         raise UnreadableError("expected a date that exists, such as 2024-03-31") from None
-    return day if _EARLIEST <= day < _LATEST else None
+    if EARLIEST <= day < LATEST:
+        return day
+    if _stands_for_no_date(day):
+        return None
+    raise UnreadableError(f"expected a date from {EARLIEST.year} to {LATEST.year - 1}")
 
 
 def date_orders(texts: Iterable[str]) -> set[DateOrder]:
@@ -68,6 +79,12 @@ def proven_order(values: Iterable[Value]) -> DateOrder | None:
     """A column's order, where its values prove exactly one."""
     orders = date_orders({str(value) for value in values})
     return orders.pop() if len(orders) == 1 else None
+
+
+def _stands_for_no_date(day: date) -> bool:
+    """Whether it is a calendar's edge, such as 1900-01-01 or 2999-12-31, and no slip in typing."""
+    turn_of_a_century = day.year % 100 in (0, 99) and (day.month, day.day) in ((1, 1), (12, 31))
+    return turn_of_a_century or day.year == date.max.year or day.isoformat() in _CALENDAR_EDGES
 
 
 def _parse(text: str, order: DateOrder | None) -> date:

@@ -6,10 +6,11 @@ import numpy as np
 
 from staffcast.errors import InputError
 from staffcast.intake.vocabulary import Vocabulary
+from staffcast.values.date_columns import TIME_OF_DAY, read_dates
 from staffcast.values.dates import AmbiguousDateError, DateOrder, date_orders, read_date
 from staffcast.values.horizons import Days
 from staffcast.values.numbers import bare_number
-from staffcast.values.words import UnreadableError, is_empty_field
+from staffcast.values.words import is_empty_field
 from staffcast_training.columns.column import Column, Mask
 from staffcast_training.columns.options import EVERY_COLUMN, DataOptions
 
@@ -22,7 +23,6 @@ _DATE = Vocabulary(
 )
 _OTHER: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
 _FEW = 5
-_TIME_OF_DAY = r"[T ]\d{1,2}:\d{2}.*$"
 
 
 def is_date(column: Column) -> bool:
@@ -46,7 +46,7 @@ def read_days(
     """
     if order := options.date_order.get(column.header):
         return _read(column, order), order
-    proven = date_orders(column.texts.str.replace(_TIME_OF_DAY, "").unique())
+    proven = date_orders(column.texts.str.replace(TIME_OF_DAY, "").unique())
     given = options.date_order.get(EVERY_COLUMN)
     order = proven.pop() if len(proven) == 1 else given
     days = _read(column, order)
@@ -65,20 +65,14 @@ def read_days(
 
 
 def _read(column: Column, order: DateOrder | None) -> Days:
-    texts = column.texts.str.replace(_TIME_OF_DAY, "")
-    days, problems = {}, {}
-    for text in texts.unique():
-        try:
-            days[text] = np.datetime64(read_date(text, order) or "NaT", "D")
-        except AmbiguousDateError:
-            raise InputError(
-                f"In {column.header}, the day or the month could come first. Say which with "
-                f"--date-order day-first or month-first, or for this column alone with "
-                f"--date-order '{column.header}=month-first'."
-            ) from None
-        except UnreadableError as error:
-            problems[text] = str(error)
-    unread = {code: problems[text] for code, text in enumerate(texts) if text in problems}
-    column.refuse(unread, "Correct or empty the cells.")
-    read: Days = np.array([days[text] for text in texts], "datetime64[D]")[column.codes]
+    days, problems = read_dates(column.texts, order)
+    if any(isinstance(problem, AmbiguousDateError) for problem in problems.values()):
+        raise InputError(
+            f"In {column.header}, the day or the month could come first. Say which with "
+            f"--date-order day-first or month-first, or for this column alone with "
+            f"--date-order '{column.header}=month-first'."
+        )
+    messages = {code: str(problem) for code, problem in problems.items()}
+    column.refuse(messages, "Correct or empty the cells.")
+    read: Days = days.to_numpy()[column.codes]
     return read

@@ -1,5 +1,6 @@
 """A column as its distinct texts and a code for each row, so that each text is looked at once."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from staffcast.schema.columns import encode_column
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Field
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.wording import count_of
 from staffcast.values.words import FLAGS, UnreadableError, fold, is_blank, is_empty_field
 
 Codes = NDArray[np.int64]
@@ -24,6 +26,7 @@ Mask = NDArray[np.bool_]
 _SAMPLE = 300
 _CELLS_NAMED = 5
 _VALUES_NAMED = 12
+_LONGEST_WORD = 60
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,11 @@ class Column:
         common = np.bincount(self.value_codes + 1)[1:] >= SMALLEST_GROUP
         shown = [repr(text[:40]) for text in self.spellings.filter(common).head(_VALUES_NAMED)]
         others = len(self.values) - len(shown)
-        rest = f"{others:,} {'other ' * bool(shown)}value{'s' * (others != 1)}"
-        return ", ".join(shown + [rest] * (others > 0 or not shown))
+        if not shown:
+            return count_of(others, "value")
+        if others:
+            shown.append(count_of(others, "other value"))
+        return ", ".join(shown)
 
     def encode(self, field: Field, fix: str) -> Matrix:
         """(rows,) as the service would read the cells."""
@@ -136,9 +142,22 @@ class Column:
         bad = np.flatnonzero(np.isin(self.codes, list(problems)))
         bad = bad[np.argsort(self.row_numbers[bad])]
         rows = ", ".join(map(str, self.row_numbers[bad[:_CELLS_NAMED]]))
-        more = f" and {len(bad) - _CELLS_NAMED:,} more" * (len(bad) > _CELLS_NAMED)
-        where = f"Column {self.header}, row{'s' * (len(bad) > 1)} {rows}{more}"
-        raise InputError(f"{where}: {problems[int(self.codes[bad[0]])]}. {fix}")
+        if len(bad) > _CELLS_NAMED:
+            rows += f" and {len(bad) - _CELLS_NAMED:,} more"
+        where = f"Column {self.header}, {'rows' if len(bad) > 1 else 'row'} {rows}"
+        problem = problems[int(self.codes[bad[0]])]
+        raise InputError(f"{where}: {problem}. {fix}{self._blank_hint(list(problems))}")
+
+    def _blank_hint(self, codes: list[int]) -> str:
+        """An unreadable word may be how the file says "none". A rare one is not repeated."""
+        words = [code for code in codes if any(map(str.isalpha, self.texts[code]))]
+        if not words:
+            return ""
+        commonest = max(words, key=lambda code: self.counts[code])
+        if self.counts[commonest] < SMALLEST_GROUP:
+            return " If a word there means that there is no value, name it with --blank WORD."
+        word = shlex.quote(self.texts[commonest][:_LONGEST_WORD])
+        return f" If {word} means that there is no value, pass --blank {word}."
 
 
 def _keys(texts: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """Choosing the field that reads a column: a flag, a number or a category."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,7 +18,8 @@ from staffcast.schema.evidence import EITHER_MARK
 from staffcast.schema.fields import LARGEST, Category, Field, Flag, Number
 from staffcast.schema.records import EMPLOYEE_ID
 from staffcast.tasks import SMALLEST_GROUP
-from staffcast.values.numbers import DecimalMark, decimal_mark, spell_number
+from staffcast.values.durations import TimeUnit, is_duration, largest_unit
+from staffcast.values.numbers import DecimalMark, bare_number, decimal_mark, spell_number
 from staffcast.values.words import FLAGS, fold, header_key, snake_case
 from staffcast_training.columns.column import Codes, Column
 from staffcast_training.columns.identity import holds_codes
@@ -27,6 +29,7 @@ MOST_CATEGORIES = 250  # histogram boosting takes 255
 
 _CURRENCY = r"\p{Sc}|[A-Z]{3}"
 _PAY = Vocabulary(stems="salar salair income gehalt wage compensation basepay annualpay")
+_GRADE = re.compile(r"[\d.,]+ ?[^y年년]|P\d.", re.IGNORECASE)  # 3M and 2D need not be times
 _EVIDENCE = 2000
 
 
@@ -43,6 +46,8 @@ def infer(column: Column, people: Codes, options: DataOptions, mark: DecimalMark
             flag = Flag(name=column.header, header=column.header)
             return Input(flag, column.encode(flag, "Correct it."), "Yes or no.")
         labels = holds_codes(column) and len(column.values) <= MOST_CATEGORIES
+        if unit := _time_unit(column):
+            return _number(column, None, unit)
         if is_numeric(column) and not labels:
             return _number(column, _settle_mark(column, options, mark))
     return _category(column, people)
@@ -59,7 +64,20 @@ def is_flag(column: Column) -> bool:
 
 def is_numeric(column: Column) -> bool:
     """Mostly numbers. A short list with words in it, such as 1, 2, 3 and 4+, is not."""
-    return column.share(spell_number) >= (0.9 if len(column.values) <= 20 else 0.6)
+    enough = 0.9 if len(column.values) <= 20 else 0.6
+    return column.share(spell_number) >= enough or _time_unit(column) is not None
+
+
+def _time_unit(column: Column) -> TimeUnit | None:
+    """The unit in which to count a column of lengths of time. Bands, such as 10+ years, are not."""
+    lengths = [text for text in column.sample if is_duration(text)]
+    if all(_GRADE.fullmatch(text) for text in lengths):
+        return None
+    if column.share(is_duration) < (1 if len(column.values) <= 20 else 0.8):
+        return None
+    unit = largest_unit(lengths)
+    has_bare_numbers = column.share(bare_number) > 0  # beside "6 months", 5 may well be years
+    return None if has_bare_numbers and unit != "years" else unit
 
 
 def proven_mark(columns: Iterable[Column]) -> DecimalMark | None:
@@ -124,12 +142,18 @@ def _settle_mark(
     return elsewhere
 
 
-def _number(column: Column, mark: DecimalMark | None) -> Input:
+def _number(column: Column, mark: DecimalMark | None, unit: TimeUnit | None = None) -> Input:
     header = column.header
     fix = f"Correct or empty the cells, or use --category {header!r} or --drop {header!r}."
     signed = column.texts.str.contains("%", literal=True)
     field = Number(
-        name=header, header=header, low=-LARGEST, high=LARGEST, decimal=mark, percent=signed.any()
+        name=header,
+        header=header,
+        low=-LARGEST,
+        high=LARGEST,
+        decimal=mark,
+        percent=signed.any(),
+        unit=unit,
     )
     if field.percent:  # the range of the signed cells tells what a bare number may mean
         low, high = enclosing_range(column.take(column.where(signed)).encode(field, fix))
@@ -138,6 +162,8 @@ def _number(column: Column, mark: DecimalMark | None) -> Input:
     low, high = enclosing_range(values)
     field = replace(field, low=low, high=high, whole=not (values % 1 > 0).any())
     kind = "A percentage, as a fraction" if field.percent else "A number"
+    if unit:
+        kind = f"A length of time, in {unit}"
     return Input(field, values, f"{kind}, within {low:,.10g} to {high:,.10g}.")
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from staffcast.schema.fields.base import BLANK, Context, Ranged
+from staffcast.values.durations import TimeUnit, is_duration, read_duration
 from staffcast.values.numbers import DecimalMark, spell_number
 from staffcast.values.words import (
     UnreadableError,
@@ -22,12 +23,15 @@ class Number(Ranged):
     whole: bool = False
     decimal: DecimalMark | None = None  # None where the training file showed neither mark
     percent: bool = False  # the training file wrote percent signs
+    unit: TimeUnit | None = None  # the training file wrote lengths of time, counted in this
 
     def read(self, value: Value, context: Context) -> float:
         if type(value) is float or type(value) is int:
             number = self._fraction(value) if self.percent else value
         elif is_empty_field(value):
             return BLANK
+        elif self.unit and is_duration(str(value)):
+            number = read_duration(str(value), self.unit)
         else:
             number = self._from_text(str(value), context)
         if -LARGEST < number < LARGEST or number != number:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from staffcast.schema.fields.base import BLANK, Context, Ranged
 from staffcast.values.dates import DAYS_PER_YEAR, DateOrder, read_date
+from staffcast.values.durations import is_duration, read_duration
 from staffcast.values.numbers import small_number
 from staffcast.values.words import (
     Value,
@@ -15,7 +16,7 @@ LONGEST_TENURE = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Tenure(Ranged):
-    """Years served on the day of the prediction, from a hire date or given as years.
+    """Years served on the day of the prediction, from a hire date or given as a length of time.
 
     A hire date that has yet to come gives a negative number, and so draws a warning.
     """
@@ -29,7 +30,9 @@ class Tenure(Ranged):
         return max(0, low), high
 
     def read(self, value: Value, context: Context) -> float:
-        years = small_number(value)
+        years = (
+            read_duration(str(value), "years") if is_duration(str(value)) else small_number(value)
+        )
         if years is not None and 0 <= years < LONGEST_TENURE:
             return years
         # A file that proves its own order overrules the one that training saw.
