@@ -1,14 +1,24 @@
 """A table that passed the data check."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from staffcast.bundle.reading import Reading
+from staffcast.schema.encoder import Matrix
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.examples import Examples, Rows
 
 _FOLDS = 5
+
+
+class CurrentStaff(NamedTuple):
+    """Those employed on a dated table's last day. What becomes of them is not yet known."""
+
+    day: np.datetime64
+    matrix: Matrix  # (people, the examples' fields)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +33,7 @@ class Dataset:
     reading: Reading
     people: int  # how many the model would score at one time
     horizon_months: int | None = None
+    current: CurrentStaff | None = None
     split_by_date: tuple[Rows, Rows] | None = None
     split_description: str = (
         "A random fifth of the rows is held out for testing. Equal rows, and one person's rows, "

@@ -10,17 +10,16 @@ from staffcast.bundle.reading import Reading
 from staffcast.errors import InputError
 from staffcast.tables.table import Table
 from staffcast.tasks import Recipe, Task
+from staffcast_training.assembly import assemble, with_dates
 from staffcast_training.columns.check import CheckError, DataCheck, Step
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.identity import find_id, people_of
-from staffcast_training.columns.infer import Input, infer, proven_mark, with_names
+from staffcast_training.columns.infer import Input, infer, proven_mark
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.columns.ratings import FEWEST_RATINGS, choose_ratings, read_ratings
 from staffcast_training.dataset import Dataset
-from staffcast_training.examples import Examples, Rows
 from staffcast_training.labels.cases import Cases, from_dates, from_target
-from staffcast_training.labels.windows import split_by_date
-from staffcast_training.screening.repeats import group_rows, hash_profiles, hash_rows
+from staffcast_training.screening.repeats import hash_rows
 from staffcast_training.screening.uses import Screening
 
 FEWEST_ROWS = 50
@@ -68,9 +67,11 @@ def _prepare(
         read = [infer(column.take(used), people[used], options, mark) for column in candidates]
     _require_outcomes(cases.outcome, people[cases.rows], "people")
     inputs = screening.inputs(read, cases, used)
-    _require_inputs(task, len(inputs) + bool(cases.tenure))
+    _require_inputs(task, len(inputs) + len(cases.inputs))
 
-    examples, order = _examples(inputs, cases, used, people, check)
+    assembled = assemble(inputs, used, columns, cases, people, check)
+    examples, order = assembled.examples, assembled.cases
+    _require_outcomes(examples.outcome == 1, examples.groups, "distinct profiles")
     audit = [columns[header].tidy().gather(cases.rows[order]) for header in screening.audited]
     dataset = Dataset(
         examples=examples,
@@ -83,7 +84,7 @@ def _prepare(
         reading=_reading(options, cases),
         people=len(examples),
     )
-    return _with_dates(dataset, cases, order)
+    return with_dates(dataset, cases, assembled)
 
 
 def _reading(options: DataOptions, cases: Cases) -> Reading:
@@ -136,44 +137,6 @@ def _ratings(
             f"{fives.sum():,} rows are rated five on everything. --recipe paper removes them."
         )
     return replace(cases, rows=rows, outcome=cases.secrets[0][rows]), inputs
-
-
-def _examples(
-    inputs: Sequence[Input], cases: Cases, used: Rows, people: Codes, check: DataCheck
-) -> tuple[Examples, Rows]:
-    """The examples, and the case behind each. They are ordered by what the model sees."""
-    places = (np.cumsum(np.bincount(used)) - 1)[cases.rows]
-    inputs = [candidate._replace(values=candidate.values[places]) for candidate in inputs]
-    inputs += [cases.tenure] if cases.tenure else []
-    matrix = np.array([candidate.values for candidate in inputs], np.float32).T
-    hashes = hash_profiles(matrix)
-    order = np.argsort(hashes ^ cases.outcome, kind="stable")
-    _, profiles = np.unique(hashes[order], return_inverse=True)
-    people, outcome = people[cases.rows[order]], cases.outcome[order]
-    groups = group_rows(profiles, people, dated=cases.windows is not None)
-    if groups is not people and not cases.windows and (count := profiles.max() + 1) < len(profiles):
-        check.notes.append(
-            f"The {len(profiles):,} rows hold {count:,} distinct profiles. Rows that share one "
-            "stay on the same side of every split."
-        )
-    _require_outcomes(outcome, groups, "distinct profiles")
-    fields = with_names([candidate.field for candidate in inputs])
-    return Examples(fields, matrix[order], outcome.astype(np.int8), groups), order
-
-
-def _with_dates(dataset: Dataset, cases: Cases, order: Rows) -> Dataset:
-    if cases.windows is None or cases.months is None:
-        return dataset
-    windows = cases.windows.take(order)
-    train, test, description = split_by_date(windows, cases.months)
-    dataset.check.notes += [f"{windows.left.sum():,} windows end in an exit.", description]
-    return replace(
-        dataset,
-        horizon_months=cases.months,
-        split_by_date=(train, test),
-        split_description=description,
-        people=int((windows.days == windows.days.max()).sum()),
-    )
 
 
 def _warn_of_repeats(people: Codes, options: DataOptions, check: DataCheck) -> None:

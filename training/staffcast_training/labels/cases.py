@@ -3,20 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from staffcast.schema.columns import encode_column
-from staffcast.schema.fields import Tenure
+from staffcast.schema.encoder import Matrix
+from staffcast.schema.fields import Field, Tenure
 from staffcast.tasks import Task
-from staffcast.values.dates import DAYS_PER_YEAR
+from staffcast.values.dates import DAYS_PER_YEAR, DateOrder
 from staffcast.values.horizons import Days
 from staffcast_training.columns.calendar import DAY, NEVER
 from staffcast_training.columns.check import ColumnUse, DataCheck
 from staffcast_training.columns.column import Codes, Column, Mask
-from staffcast_training.columns.infer import Input, enclosing_range
+from staffcast_training.columns.infer import enclosing_range
 from staffcast_training.columns.options import DEFAULT_HORIZON, DataOptions
 from staffcast_training.examples import Rows
 from staffcast_training.labels.outcome import read_outcome
@@ -41,6 +43,19 @@ NO_HORIZON_WARNING = (
 _OUTCOMES = {"attrition": "the person leaves", "performance": "the person meets their goals"}
 
 
+class CaseInput(NamedTuple):
+    """An input whose value depends on the prediction date, and not only on the table's row."""
+
+    field: Field
+    values: Matrix  # (cases,)
+    current: Matrix  # a value for each of `Cases.current.rows`
+
+
+class Employed(NamedTuple):
+    day: np.datetime64
+    rows: Rows  # into the table
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cases:
     rows: Rows  # (cases,) into the table
@@ -51,7 +66,9 @@ class Cases:
     clocks: list[NDArray[np.float64]] = field(default_factory=list)  # (table rows,) each, in days
     windows: Windows | None = None
     months: int | None = None
-    tenure: Input | None = None  # (cases,)
+    current: Employed | None = None  # on the table's last day
+    inputs: tuple[CaseInput, ...] = ()  # true on each date, so they are taken as they are
+    date_orders: dict[str, DateOrder] = field(default_factory=dict)  # by header
 
 
 def from_target(task: Task, target: Column, options: DataOptions, check: DataCheck) -> Cases:
@@ -77,6 +94,7 @@ def from_dates(
     check.warnings += [ONE_ROW_WARNING] * (not options.snapshot_date)
     check.warnings += [ALL_EXITS_WARNING] * (not options.exit_reason)
     verb = "resigns" if options.exit_reason else "leaves"
+    current = _current(history)
     soon = np.bincount(windows.rows, windows.left, len(people)) > 0
     return Cases(
         rows=windows.rows,
@@ -86,16 +104,24 @@ def from_dates(
         clocks=_clocks(history),
         windows=windows,
         months=months,
-        tenure=_tenure(options.hired, history, windows) if options.hired else None,
+        current=current,
+        inputs=(_tenure(options.hired, history, windows, current),) if options.hired else (),
     )
 
 
-def _tenure(header: str, history: History, windows: Windows) -> Input:
-    years = _days_between(history.hired[windows.rows], windows.days) / DAYS_PER_YEAR
+def _current(history: History) -> Employed:
+    day = history.as_of if history.snapshots is None else history.snapshots[-1]
+    return Employed(day, np.flatnonzero((history.start <= day) & (day < history.end)))
+
+
+def _tenure(header: str, history: History, windows: Windows, current: Employed) -> CaseInput:
+    then = _days_between(history.hired[windows.rows], windows.days)
+    now = _days_between(history.hired[current.rows], current.day)
+    years = np.append(then, now) / DAYS_PER_YEAR
     low, high = 0, enclosing_range(years)[1]
     tenure = Tenure(name=header, header=header, low=low, high=high, order=history.order)
     values, _ = encode_column(tenure, pl.Series(years, nan_to_null=True), date.today())
-    return Input(tenure, values, "Hire dates.")
+    return CaseInput(tenure, values[: len(then)], values[len(then) :])
 
 
 def _clocks(history: History) -> list[NDArray[np.float64]]:
