@@ -68,7 +68,7 @@ def time_lookups(log: DecisionLog, people: int) -> bool:
         "find a decision": lambda decision: log.get(decision.id),
         "read drift's rows": lambda decision: log.recent_inputs(decision.task, 1, 5000),
         "export a person": lambda decision: export_person(log.engine, decision.employee_id),
-        "erase a person": lambda decision: erase_person(log.engine, decision.employee_id, "me"),
+        "erase a person": lambda decision: erase_person(log.engine, decision.employee_id, key="me"),
     }
     within = True
     for name, job in jobs.items():

@@ -4,9 +4,11 @@ import subprocess
 from pathlib import Path
 
 import orjson
+from sqlalchemy import func, select
 
+from staffcast.ledger.database import transaction
 from staffcast.ledger.decisions import Decision, new_ids
-from staffcast.ledger.tables import DAY, now
+from staffcast.ledger.tables import DAY, decisions, now
 
 
 def decision(who="E-1", *, days_ago=0, inputs=None, answer=None, **fields):
@@ -25,6 +27,11 @@ def decision(who="E-1", *, days_ago=0, inputs=None, answer=None, **fields):
         answer=orjson.dumps({**prediction, "band": "low", **(answer or {})}),
     )
     return made._replace(**fields)
+
+
+def count(log):
+    with transaction(log.engine) as connection:
+        return connection.scalar(select(func.count(decisions.c.id)))
 
 
 def found_in(folder, pattern):

@@ -10,6 +10,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from staffcast.errors import InputError, NotFoundError, StaffcastError, UnavailableError
+from staffcast.ledger import database
 from staffcast.ledger.database import VERSION_TABLE, default_url, open_database, transaction
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.keys import KeyStore, hash_key
@@ -74,10 +75,30 @@ def test_a_newer_format_is_refused_by_name(log, url):
         open_database(url)
 
 
-def test_format_1_always_opens(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "log.db")) as connection:
-        connection.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
-    with closing(DecisionLog(open_database(f"sqlite:///{tmp_path}/log.db"))) as log:
+def format_1_log(url):
+    """The frozen rows, in SQLite as they were dumped, or in the tables of the first migration."""
+    dump = Path(__file__).with_name("format_1.sql").read_text("utf-8")
+    if url.startswith("sqlite"):
+        path = Path(url.removeprefix("sqlite:///"))
+        path.parent.mkdir()
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript(dump)
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(database, "FORMAT", "1")
+        engine = open_database(url)
+    with transaction(engine) as connection:
+        for line in dump.splitlines():
+            if line.startswith("INSERT") and VERSION_TABLE not in line:
+                with_booleans = line.replace("',1,20818", "',true,20818").replace("L,1,", "L,true,")
+                connection.exec_driver_sql(with_booleans)
+        connection.exec_driver_sql("SELECT setval('decisions_seq_seq', 2)")
+    engine.dispose()
+
+
+def test_format_1_always_opens(url):
+    format_1_log(url)
+    with closing(DecisionLog(open_database(url))) as log:
         held = export_person(log.engine, "É-7")
         assert held["decisions"][0]["inputs"] == {"memory": 3}
         assert held["decisions"][0]["overrides"][0]["reason"] == "The rating was out of date."
@@ -85,7 +106,7 @@ def test_format_1_always_opens(tmp_path):
         assert KeyStore(log.engine).active()[hash_key("a-frozen-key")].scopes == {"score", "audit"}
         assert [receipt.decisions for receipt in list_receipts(log.engine)] == [1]
         log.record([decision("É-7")])
-        assert erase_person(log.engine, "É-7", "officer")[3:] == (2, 1, 1)
+        assert erase_person(log.engine, "É-7", key="officer")[3:6] == (2, 1, 1)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import date
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -13,12 +14,7 @@ from staffcast.ledger import sqlite
 from staffcast.ledger.database import open_database, transaction
 from staffcast.ledger.decisions import DecisionLog, new_ids
 from staffcast.ledger.tables import decisions
-from tests.ledger.samples import decision
-
-
-def count(log):
-    with transaction(log.engine) as connection:
-        return connection.scalar(select(func.count(decisions.c.id)))
+from tests.ledger.samples import count, decision
 
 
 def test_ids_ascend_and_do_not_follow_from_each_other():
@@ -32,7 +28,7 @@ def test_ids_ascend_and_do_not_follow_from_each_other():
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
 @given(st.none() | st.text(st.characters(codec="utf-8", exclude_characters="\0")), st.text())
 def test_a_decision_comes_back_as_recorded(log, who, text):
-    made = decision(who, inputs={"department": text})
+    made = decision(who, inputs={"department": text}, as_of=date(2026, 6, 30))
     log.record([made])
     assert log.get(made.id) == made
 
@@ -71,9 +67,7 @@ def test_traffic_is_one_models_real_requests(log):
     log.record(
         [*wanted, decision(route="what-if"), decision(version=2), decision(task="attrition")]
     )
-    assert log.recent_inputs("performance", 1, 2) == [
-        (each.inputs, each.at, each.answer) for each in (wanted[2], wanted[1])
-    ]
+    assert log.recent_inputs("performance", 1, 2) == [wanted[2], wanted[1]]
 
 
 def test_threads_and_connections_write_at_once(log, url):

@@ -15,7 +15,7 @@ from staffcast.ledger.people import erase_person, export_person, list_receipts
 from staffcast.ledger.tables import tag_of
 from tests.ledger.samples import decision, found_in
 
-NOTHING = {"decisions": [], "outcomes": []}
+NOTHING = {"decisions": [], "outcomes": [], "replies": []}
 
 
 def log_everything(log, who):
@@ -37,14 +37,14 @@ def test_an_export_holds_everything_about_one_person_and_nothing_else(log, monke
     assert [each["prediction_id"] for each in held["decisions"]] == [e.id for e in (*made, late)]
     assert [len(each["overrides"]) for each in held["decisions"]] == [1, 0, 0]
     assert [(each["date"], each["outcome"]) for each in held["outcomes"]] == [("2026-06-30", True)]
-    assert erase_person(log.engine, twin, "officer").decisions == 2
+    assert erase_person(log.engine, twin, key="officer").decisions == 2
     assert export_person(log.engine, "E-1") == held
 
 
 def test_an_erasure_leaves_a_receipt_and_may_be_repeated(log):
     made = log_everything(log, "E-1")
-    first, second = (erase_person(log.engine, "E-1", "officer") for _ in range(2))
-    assert (first[2:], second[2:]) == (("officer", 2, 1, 1), ("officer", 0, 0, 0))
+    first, second = (erase_person(log.engine, "E-1", key="officer") for _ in range(2))
+    assert (first[2:6], second[2:6]) == (("officer", 2, 1, 1), ("officer", 0, 0, 0))
     assert list_receipts(log.engine) == [first, second]
     assert export_person(log.engine, "E-1") == NOTHING
     assert log.recent_inputs("performance", 1, 10) == []
@@ -56,14 +56,14 @@ def test_an_erasure_leaves_a_receipt_and_may_be_repeated(log):
 
 def test_a_person_with_many_decisions_is_erased_whole(log):
     log.record([decision() for _ in range(2500)])
-    assert erase_person(log.engine, "E-1", "officer").decisions == 2500
+    assert erase_person(log.engine, "E-1", key="officer").decisions == 2500
     assert export_person(log.engine, "E-1") == NOTHING
 
 
 @pytest.mark.parametrize("who", ["", "a\0b", "\udcff"])
 def test_an_id_that_no_record_could_have_is_refused(sqlite_log, who):
     with pytest.raises(InputError):
-        erase_person(sqlite_log.engine, who, "officer")
+        erase_person(sqlite_log.engine, who, key="officer")
 
 
 def test_no_byte_of_the_erased_stays_in_the_sqlite_files(sqlite_log, tmp_path):
@@ -86,7 +86,7 @@ def test_no_byte_of_the_erased_stays_in_the_sqlite_files(sqlite_log, tmp_path):
             with transaction(sqlite_log.engine) as connection:
                 sqlite.vacuum(connection)  # it moves every row
         for _ in range(60):
-            erase_person(sqlite_log.engine, people.pop(), "officer")
+            erase_person(sqlite_log.engine, people.pop(), key="officer")
     assert found_in(tmp_path, "person[0-9]|[0-9]xperson") == set()
 
 
@@ -96,9 +96,13 @@ def test_an_erasure_that_a_reader_holds_up_says_so(sqlite_log, tmp_path, monkeyp
     with closing(sqlite3.connect(tmp_path / "log.db")) as backup:
         backup.execute("BEGIN").execute("SELECT * FROM decisions").fetchall()
         with pytest.raises(UnavailableError, match="not complete: repeat it"):
-            erase_person(sqlite_log.engine, "Lovelace", "officer")
+            erase_person(sqlite_log.engine, "Lovelace", key="officer")
     assert found_in(tmp_path, "Lovelace")
-    erase_person(sqlite_log.engine, "Lovelace", "officer")
+    assert [each.complete for each in list_receipts(sqlite_log.engine)] == [False]
+    assert erase_person(sqlite_log.engine, "Someone else", key="officer").decisions == 0
+    receipt = erase_person(sqlite_log.engine, "Lovelace", key="officer")
+    assert receipt[3:] == (2, 1, 1, 0, True)
+    assert list_receipts(sqlite_log.engine)[0] == receipt
     assert not found_in(tmp_path, "Lovelace")
 
 
@@ -114,7 +118,7 @@ def test_a_vacuum_clears_postgresqls_table_files(postgres):
             log_everything(log, who)
         with transaction(log.engine) as connection:
             connection.exec_driver_sql("ANALYZE")
-        erase_person(log.engine, "Hopper", "officer")
+        erase_person(log.engine, "Hopper", key="officer")
         assert on_disk() == {"Hopper", "Noether"}  # as the receipt warns
         with transaction(log.engine) as connection:
             backend_of(log.engine).vacuum(connection)

@@ -19,7 +19,7 @@ def create(
     name: Name,
     scope: Annotated[
         list[str],
-        typer.Option(metavar="SCOPE", help="score, forecast, audit or admin. Repeat for several."),
+        typer.Option(metavar="SCOPE", help="score, forecast, audit, admin or metrics. Repeatable."),
     ],
 ) -> None:
     """Create a key and print it, once."""

@@ -49,9 +49,9 @@ def export_employee(engine: Engine, store: ModelStore, employee_id: str) -> dict
 
 
 def erase_employee(engine: Engine, store: ModelStore, employee_id: str, key: str) -> dict[str, Any]:
-    receipt = erase_person(engine, id_text(employee_id) or "", key)
+    receipt = erase_person(engine, id_text(employee_id) or "", key=key)
     bundles = _bundles_holding_people(store)
-    found = receipt.decisions or receipt.outcomes
+    found = receipt.decisions or receipt.outcomes or receipt.replies
     notes = [backend_of(engine).AFTER_ERASURE if found else _NOTHING_ERASED, _advice(bundles)]
     return {**receipt._asdict(), "bundles": bundles, "notes": notes}
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from sqlalchemy import URL, Connection, Engine
+from sqlalchemy import URL, Connection, Engine, Insert, Table
 
 # Seconds to wait for a lock, a connection or an answer before calling the database unavailable.
 PATIENCE = 4
 
-Row = tuple[str | int | None, ...]  # a row of `decisions`, without `seq`
+Row = tuple[str | int | float | None, ...]  # without `seq`
 
 
 class Backend(Protocol):
@@ -20,8 +20,17 @@ class Backend(Protocol):
 
     def make_engine(self, url: URL, *, create: bool) -> Engine: ...
 
-    def lock_schema(self, connection: Connection) -> None:
-        """Keep other migrations out until the transaction ends."""
+    def begin_writing(self, connection: Connection) -> None:
+        """Start a transaction that will write, so that it cannot be refused half way."""
+
+    def begin_long_job(self, connection: Connection) -> None:
+        """Start a migration, a run or a restore. They take turns, and have no time limit."""
+
+    def insert(self, connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+        """Add many rows within a transaction. The database numbers them."""
+
+    def insert_unless_held(self, table: Table) -> Insert:
+        """A statement that passes over rows which a unique index already holds."""
 
     def append(self, driver: Any, rows: Sequence[Row]) -> None:
         """Insert and commit decisions, all or none, in the driver's fastest way."""

@@ -103,7 +103,7 @@ def _migrate(connection: Connection) -> None:
     config = Config(attributes={"connection": connection, "version_table": VERSION_TABLE})
     folder = Path(__file__).with_name("migrations")
     config.set_main_option("script_location", str(folder).replace("%", "%%"))
-    backend_of(connection.engine).lock_schema(connection)
+    backend_of(connection.engine).begin_long_job(connection)
     command.upgrade(config, FORMAT)
 
 

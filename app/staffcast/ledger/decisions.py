@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 from sqlalchemy import Engine, PoolProxiedConnection, select
@@ -13,9 +14,10 @@ from staffcast.ledger import retention
 from staffcast.ledger.backend import PATIENCE, Row
 from staffcast.ledger.database import backend_of, failures, transaction, unavailable
 from staffcast.ledger.tables import decisions as table
-from staffcast.ledger.tables import now, tag_of
+from staffcast.ledger.tables import day_number, day_of, now, tag_of
 
 WHAT_IF = "what-if"  # the route that is logged, but counts towards neither drift nor outcomes
+RUN = "run"  # the route of a run's decisions
 
 # Smaller segments make inserts cheaper, and finding one person dearer.
 SEGMENT_ROWS = 2048
@@ -31,16 +33,18 @@ class Decision(NamedTuple):
     digest: str
     employee_id: str | None
     inputs: bytes  # JSON: as sent, under snake_case names
-    answer: bytes  # JSON: the prediction as answered
+    answer: bytes  # JSON: the prediction as answered, with its horizon
+    as_of: date | None = None  # the day from which it predicts. Format 1 did not record it
+
+    @property
+    def day(self) -> date:
+        """The day from which it predicts: without a record of it, the day when it was logged."""
+        return self.as_of or date.fromtimestamp(self.at / 1e6)
 
 
-class Traffic(NamedTuple):
-    inputs: bytes
-    at: int
-    answer: bytes
-
-
-SELECT_DECISIONS = select(*list(table.c)[1 : 1 + len(Decision._fields)])
+SELECT_DECISIONS = select(
+    *(column for column in table.c if column.name not in ("seq", "segment", "tag"))
+)
 
 
 def new_ids(count: int) -> list[str]:
@@ -50,8 +54,17 @@ def new_ids(count: int) -> list[str]:
 
 
 def as_decision(row: Sequence[Any]) -> Decision:
-    *head, inputs, answer = row
-    return Decision._make((*head, inputs.encode(), answer.encode()))
+    *head, inputs, answer, day = row
+    as_of = None if day is None else day_of(day)
+    return Decision._make((*head, inputs.encode(), answer.encode(), as_of))
+
+
+def as_rows(decisions: Sequence[Decision], segment: int) -> list[Row]:
+    return [
+        (id_, at, key, route, task, version, digest, who, inputs.decode(), answer.decode(),
+         segment, tag_of(who), as_of and day_number(as_of))
+        for id_, at, key, route, task, version, digest, who, inputs, answer, as_of in decisions
+    ]  # fmt: skip
 
 
 def no_such_decision() -> NotFoundError:
@@ -72,16 +85,8 @@ class DecisionLog:
 
     def record(self, decisions: Sequence[Decision]) -> None:
         """Commit all of them durably, or none. One call costs one flush: pass all that wait."""
-        if not decisions:
-            return
-        segment = self._segment_for(decisions)
-        self._append(
-            [
-                (id_, at, key, route, task, version, digest, who, inputs.decode(), answer.decode(),
-                 segment, -1 if who is None else tag_of(who))
-                for id_, at, key, route, task, version, digest, who, inputs, answer in decisions
-            ]
-        )  # fmt: skip
+        if decisions:
+            self._append(as_rows(decisions, self.segment_for(decisions)))
 
     def get(self, decision_id: str) -> Decision:
         if not decision_id.isprintable():
@@ -92,11 +97,10 @@ class DecisionLog:
             raise no_such_decision()
         return as_decision(row)
 
-    def recent_inputs(self, task: str, version: int, limit: int) -> list[Traffic]:
+    def recent_inputs(self, task: str, version: int, limit: int) -> list[Decision]:
         """What a model version was last asked about real people, newest first."""
         query = (
-            select(table.c.inputs, table.c.at, table.c.answer)
-            .where(table.c.task == task, table.c.route != WHAT_IF)
+            SELECT_DECISIONS.where(table.c.task == task, table.c.route != WHAT_IF)
             # Written as a range, so that no index but the model's can give this order.
             .where(table.c.version.between(version, version))
             .order_by(table.c.version.desc(), table.c.seq.desc())
@@ -104,7 +108,7 @@ class DecisionLog:
         )
         with transaction(self.engine) as connection:
             rows = connection.execute(query).all()
-        return [Traffic(inputs.encode(), at, answer.encode()) for inputs, at, answer in rows]
+        return [as_decision(row) for row in rows]
 
     def ping(self) -> None:
         if self._failed:  # a full disk still answers reads, so only a write shows recovery
@@ -113,8 +117,8 @@ class DecisionLog:
             with transaction(self.engine) as connection:
                 connection.execute(select(table.c.seq).limit(1)).all()
 
-    def expire(self, days: int) -> int:
-        """Erase what is older than `days`, and count the decisions."""
+    def expire(self, days: int | None) -> int:
+        """Erase old replies and whatever is older than `days`, and count the decisions."""
         return retention.expire(self.engine, days)
 
     def close(self) -> None:
@@ -122,7 +126,7 @@ class DecisionLog:
             self._drop_writer()
         self.engine.dispose()
 
-    def _segment_for(self, decisions: Sequence[Decision]) -> int:
+    def segment_for(self, decisions: Sequence[Decision]) -> int:
         """Needs no lock: any segment is right that is no later than its rows."""
         earliest = min([decision.at for decision in decisions])
         if self._room <= 0 or earliest < self._segment:

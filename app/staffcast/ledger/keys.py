@@ -12,7 +12,7 @@ from staffcast.errors import InputError, NotFoundError
 from staffcast.ledger.database import transaction
 from staffcast.ledger.tables import api_keys, now, timestamp
 
-Scope = Literal["score", "forecast", "audit", "admin"]
+Scope = Literal["score", "forecast", "audit", "admin", "metrics"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 # The names under which the log shows callers that have no stored key.

@@ -1,11 +1,19 @@
-"""The log in PostgreSQL, shared by any number of replicas."""
+"""The log in PostgreSQL, shared by any number of replicas.
+
+Nothing here outlasts a transaction, neither a setting nor a prepared statement, so a pooler such
+as PgBouncer may hand each transaction to another connection.
+"""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import psycopg
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event
+from sqlalchemy.dialects import postgresql as dialect
 
+from staffcast.errors import StaffcastError
 from staffcast.ledger.backend import PATIENCE, Row
 from staffcast.ledger.tables import decisions
 
@@ -15,15 +23,10 @@ AFTER_ERASURE = (
     "Backups are not reached."
 )
 
-_COLUMNS = list(decisions.c)[1:]
-_COPY = (
-    f"COPY decisions ({', '.join(column.name for column in _COLUMNS)}) FROM STDIN (FORMAT BINARY)"
-)
-_TYPES = [str(column.type).lower() for column in _COLUMNS]
 # Every query has an index made for it. After a burst of rows, stale statistics hide that.
-_SESSION = f"""SET statement_timeout = '{PATIENCE}s';
-SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off"""
-_SCHEMA_LOCK = int.from_bytes(b"staffcst")
+_SETTINGS = f"""SET LOCAL statement_timeout = '{PATIENCE}s';
+SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"""
+_LONG_JOB_LOCK = int.from_bytes(b"staffcst")
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -36,6 +39,8 @@ class _Connection(psycopg.Connection[Any]):
             return super().wait(gen, interval, timeout or self.patience)
         except psycopg.OperationalError as error:
             if error.sqlstate is None:
+                with suppress(psycopg.Error):  # or a wait for a lock would outlive its client
+                    self.cancel_safe(timeout=0.5)
                 self.close()
             raise
 
@@ -48,21 +53,32 @@ def make_engine(url: URL, *, create: bool) -> Engine:
         pool_pre_ping=True,
     )
     event.listen(engine, "do_connect", _connect)
+    event.listen(engine, "begin", _apply_settings)
     return engine
 
 
-def lock_schema(connection: Connection) -> None:
-    _take_all_the_time_needed(connection)
-    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_SCHEMA_LOCK})")
+def begin_writing(connection: Connection) -> None:
+    connection.begin()
+
+
+def begin_long_job(connection: Connection) -> None:
+    _wait_without_limit(connection)
+    connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
+    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LONG_JOB_LOCK})")
+
+
+def insert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+    _copy(_driver(connection), table, rows)
+
+
+def insert_unless_held(table: Table) -> Insert:
+    return dialect.insert(table).on_conflict_do_nothing()
 
 
 def append(driver: psycopg.Connection[Any], rows: Sequence[Row]) -> None:
     if not driver.autocommit:
         driver.autocommit = True
-    with driver.cursor() as cursor, cursor.copy(_COPY) as copy:
-        copy.set_types(_TYPES)
-        for row in rows:
-            copy.write_row(row)
+    _copy(driver, decisions, rows)
 
 
 def scrub(connection: Connection) -> None:
@@ -71,8 +87,8 @@ def scrub(connection: Connection) -> None:
 
 def vacuum(connection: Connection) -> None:
     connection.execution_options(isolation_level="AUTOCOMMIT")
-    _take_all_the_time_needed(connection)
-    connection.exec_driver_sql("VACUUM FULL decisions, overrides, outcomes")
+    _wait_without_limit(connection)
+    connection.exec_driver_sql("VACUUM FULL decisions, overrides, outcomes, scores, replies")
 
 
 def cause(error: BaseException) -> str:
@@ -83,14 +99,45 @@ def cause(error: BaseException) -> str:
 
 
 def _connect(_dialect: object, _record: object, args: Any, options: Any) -> _Connection:
-    driver = _Connection.connect(*args, **{"connect_timeout": PATIENCE, **options})
-    driver.execute(_SESSION)
-    driver.commit()
+    defaults = {"connect_timeout": PATIENCE, "client_encoding": "UTF8", "prepare_threshold": None}
+    driver = _Connection.connect(*args, **(defaults | options))
+    encoding = driver.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        driver.close()
+        raise StaffcastError(
+            f"The PostgreSQL database has the encoding {encoding}, and the decision log needs "
+            "UTF8. Make one with `createdb --encoding UTF8 --template template0 NAME`."
+        )
     return driver
 
 
-def _take_all_the_time_needed(connection: Connection) -> None:
-    driver: Any = connection.connection.driver_connection
+def _apply_settings(connection: Connection) -> None:
+    driver = _driver(connection)
+    if not driver.autocommit:
+        driver.execute(_SETTINGS)
+
+
+def _driver(connection: Connection) -> _Connection:
+    driver: Any = connection.connection.dbapi_connection
+    return driver  # type: ignore[no-any-return]
+
+
+def _wait_without_limit(connection: Connection) -> None:
     connection.detach()  # so that no request inherits this patience
-    connection.exec_driver_sql("SET statement_timeout = 0")
-    driver.patience = None
+    _driver(connection).patience = None
+
+
+def _copy(driver: psycopg.Connection[Any], table: Table, rows: Sequence[Row]) -> None:
+    statement, types = _copy_sql(table)
+    with driver.cursor() as cursor, cursor.copy(statement) as copy:
+        copy.set_types(types)
+        for row in rows:
+            copy.write_row(row)
+
+
+@cache
+def _copy_sql(table: Table) -> tuple[str, list[str]]:
+    columns = list(table.c)[1:]
+    names = ", ".join(column.name for column in columns)
+    types = [column.type.compile(dialect.dialect()).partition(" COLLATE")[0] for column in columns]
+    return f"COPY {table.name} ({names}) FROM STDIN (FORMAT BINARY)", list(map(str.lower, types))

@@ -9,7 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event
+from sqlalchemy.dialects import sqlite as dialect
 
 from staffcast.errors import InputError, NotFoundError
 from staffcast.ledger.backend import PATIENCE, Row
@@ -24,9 +25,7 @@ _PRAGMAS = (
     "temp_store = MEMORY",  # or statement journals would put rows in temporary files
     "wal_autocheckpoint = 500",  # requests wait for a checkpoint, so keep each one short
 )
-_COLUMNS = decisions.c.keys()[1:]
 _MOST_ROWS = 2048  # times the columns, within SQLite's limit of 32,766 parameters
-_FILLER = (0,) * len(_COLUMNS)
 
 
 class _Cursor(sqlite3.Cursor):
@@ -71,8 +70,22 @@ def make_engine(url: URL, *, create: bool) -> Engine:
     return engine
 
 
-def lock_schema(connection: Connection) -> None:
+def begin_writing(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+
+def begin_long_job(connection: Connection) -> None:
+    connection.detach()  # so that the large cache goes with it
+    connection.exec_driver_sql("PRAGMA cache_size = -32000")  # in KiB: room for a run's indexes
+    begin_writing(connection)
+
+
+def insert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
+    _insert(connection.connection.cursor(), table, rows)
+
+
+def insert_unless_held(table: Table) -> Insert:
+    return dialect.insert(table).on_conflict_do_nothing()
 
 
 def append(driver: sqlite3.Connection, rows: Sequence[Row]) -> None:
@@ -80,12 +93,11 @@ def append(driver: sqlite3.Connection, rows: Sequence[Row]) -> None:
     driver.isolation_level = None
     cursor = driver.cursor()
     if len(rows) <= _MOST_ROWS:
-        _insert(cursor, rows)
+        _insert(cursor, decisions, rows)
         return
     with driver:
         cursor.execute("BEGIN IMMEDIATE")
-        for start in range(0, len(rows), _MOST_ROWS):
-            _insert(cursor, rows[start : start + _MOST_ROWS])
+        _insert(cursor, decisions, rows)
 
 
 def scrub(connection: Connection) -> None:
@@ -113,14 +125,18 @@ def _configure(driver: sqlite3.Connection, _: object) -> None:
         driver.cursor().execute(f"PRAGMA {pragma}").close()
 
 
-def _insert(cursor: sqlite3.Cursor, rows: Sequence[Row]) -> None:
-    # Compiling costs more than inserting, so sizes are rounded up to four significant bits.
-    spare = -len(rows) % (1 << max(0, len(rows).bit_length() - 4))
-    values = [*chain.from_iterable(rows), *_FILLER * spare, len(rows)]
-    cursor.execute(_insert_sql(len(rows) + spare), values)
+def _insert(cursor: Any, table: Table, rows: Sequence[Row]) -> None:
+    for start in range(0, len(rows), _MOST_ROWS):
+        some = rows[start : start + _MOST_ROWS]
+        # Compiling costs more than inserting, so sizes are rounded up to four significant bits.
+        spare = -len(some) % (1 << max(0, len(some).bit_length() - 4))
+        filler = [0] * (spare * len(some[0]))
+        values = [*chain.from_iterable(some), *filler, len(some)]
+        cursor.execute(_insert_sql(table, len(some) + spare), values)
 
 
 @cache
-def _insert_sql(rows: int) -> str:
-    values = ",".join([f"({','.join('?' * len(_COLUMNS))})"] * rows)
-    return f"INSERT INTO decisions ({','.join(_COLUMNS)}) SELECT * FROM (VALUES {values}) LIMIT ?"
+def _insert_sql(table: Table, rows: int) -> str:
+    columns = table.c.keys()[1:]
+    values = ",".join([f"({','.join('?' * len(columns))})"] * rows)
+    return f"INSERT INTO {table.name} ({','.join(columns)}) SELECT * FROM (VALUES {values}) LIMIT ?"

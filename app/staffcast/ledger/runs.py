@@ -1,0 +1,120 @@
+"""Runs: everyone scored on one day, logged together with the figures drawn from them."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import Connection, Engine, Row, select
+
+from staffcast.ledger import tables
+from staffcast.ledger.database import backend_of, transaction
+from staffcast.ledger.decisions import RUN, Decision, as_rows
+from staffcast.ledger.tables import day_number, day_of, now, runs, scores, tag_of
+
+
+class Run(NamedTuple):
+    task: str
+    as_of: date
+    version: int
+    digest: str
+    horizon_months: int | None
+    fingerprint: str  # of the files, and of the options that change a score
+    summary: dict[str, Any]  # aggregates only: no erasure looks in here, or in the forecast
+    forecast: dict[str, Any] | None = None
+    at: int = 0  # when it was logged, which identifies it. `record_run` sets it
+
+
+class Score(NamedTuple):
+    prediction_id: str
+    probability: float
+    band: str
+
+
+def record_run(engine: Engine, run: Run, decisions: Sequence[Decision]) -> tuple[Run, bool]:
+    """Log a run whole or not at all. Returns it as logged, and whether it was new.
+
+    A repeat has the same day, model and fingerprint. It logs no decision, and only refreshes the
+    summary and the forecast. Any other run for that day is replaced: its decisions stay on record,
+    since people may have acted on them, but no query here returns it any more.
+    """
+    at, backend = now(), backend_of(engine)
+    # Made before the transaction, during which SQLite keeps the service waiting.
+    decided = as_rows([each._replace(at=at, route=RUN, as_of=run.as_of) for each in decisions], at)
+    scored = [_score_row(at, each) for each in decisions if each.employee_id is not None]
+    same_day = (runs.c.task == run.task) & (runs.c.as_of == day_number(run.as_of))
+    same_run = select(runs.c.at).where(
+        same_day,
+        runs.c.version == run.version,
+        runs.c.digest == run.digest,
+        runs.c.fingerprint == run.fingerprint,
+        runs.c.horizon_months.is_not_distinct_from(run.horizon_months),
+    )
+    with transaction(engine) as connection:
+        backend.begin_long_job(connection)
+        earlier_at = connection.scalar(same_run)
+        run = run._replace(at=earlier_at or at)
+        connection.execute(runs.update().where(same_day).values(replaced=True))
+        connection.execute(runs.delete().where(runs.c.at == run.at))
+        connection.execute(runs.insert().values(_run_row(run)))
+        if earlier_at is None:
+            backend.insert(connection, tables.decisions, decided)
+            backend.insert(connection, scores, scored)
+    return run, earlier_at is None
+
+
+def list_runs(engine: Engine, task: str) -> list[Run]:
+    """The run that stands for each day, earliest day first."""
+    query = select(runs).where(runs.c.task == task, ~runs.c.replaced).order_by(runs.c.as_of)
+    with transaction(engine) as connection:
+        return [_as_run(row) for row in connection.execute(query)]
+
+
+def latest_run(engine: Engine, task: str, before: date | None = None) -> Run | None:
+    """The run for the latest day, or for the latest day before the one given."""
+    query = select(runs).where(runs.c.task == task, ~runs.c.replaced)
+    if before is not None:
+        query = query.where(runs.c.as_of < day_number(before))
+    with transaction(engine) as connection:
+        row = connection.execute(query.order_by(runs.c.as_of.desc()).limit(1)).first()
+    return None if row is None else _as_run(row)
+
+
+def scores_of(engine: Engine, run: Run) -> dict[str, Score]:
+    """By employee id. Whoever has been erased since is missing."""
+    with transaction(engine) as connection:
+        rows = read_scores(connection, run.at, "employee_id", "decision_id", "probability", "band")
+    return {who: Score(*score) for who, *score in rows}
+
+
+def read_scores(connection: Connection, at: int, *columns: str) -> list[Any]:
+    """Some columns of one run's scores, read in parts so that no query is long."""
+    query = select(*(scores.c[name] for name in columns)).where(scores.c.at == at)
+    part = 2**13
+    rows: list[Any] = []
+    for tag in range(0, 2**16, part):
+        rows += connection.execute(query.where(scores.c.tag.between(tag, tag + part - 1))).all()
+    return rows
+
+
+def _score_row(at: int, decision: Decision) -> tuple[Any, ...]:
+    who, answer = decision.employee_id, orjson.loads(decision.answer)
+    return at, who, tag_of(who), decision.id, answer["probability"], answer["band"]
+
+
+def _run_row(run: Run) -> dict[str, Any]:
+    return run._asdict() | {
+        "as_of": day_number(run.as_of),
+        "summary": orjson.dumps(run.summary).decode(),
+        "forecast": orjson.dumps(run.forecast).decode(),
+        "replaced": False,
+    }
+
+
+def _as_run(row: Row[*tuple[Any, ...]]) -> Run:
+    stored = Run._make(getattr(row, name) for name in Run._fields)
+    return stored._replace(
+        as_of=day_of(row.as_of),
+        summary=orjson.loads(row.summary),
+        forecast=orjson.loads(row.forecast),
+    )
