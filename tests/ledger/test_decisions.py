@@ -7,13 +7,11 @@ from datetime import date
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import func, select
 
 from staffcast.errors import NotFoundError, UnavailableError
 from staffcast.ledger import sqlite
-from staffcast.ledger.database import open_database, transaction
+from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog, new_ids
-from staffcast.ledger.tables import decisions
 from tests.ledger.samples import count, decision
 
 

@@ -13,8 +13,8 @@ from staffcast.errors import NotFoundError, UnavailableError
 from staffcast.ledger import retention
 from staffcast.ledger.backend import PATIENCE, Row
 from staffcast.ledger.database import backend_of, failures, transaction, unavailable
-from staffcast.ledger.tables import decisions as table
 from staffcast.ledger.tables import day_number, day_of, now, tag_of
+from staffcast.ledger.tables import decisions as table
 
 WHAT_IF = "what-if"  # the route that is logged, but counts towards neither drift nor outcomes
 RUN = "run"  # the route of a run's decisions

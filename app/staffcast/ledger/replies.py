@@ -21,7 +21,6 @@ from staffcast.ledger.database import backend_of, transaction
 from staffcast.ledger.decisions import Decision, DecisionLog, as_rows
 from staffcast.ledger.tables import now, replies, tag_of
 
-
 _COLUMNS = replies.c.keys()[1:]
 
 

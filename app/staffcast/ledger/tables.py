@@ -49,8 +49,8 @@ decisions = Table(
     Column("employee_id", Text),
     Column("inputs", Text),
     Column("answer", Text),
-    # A stretch of rows from one writer, named by a time that is no later than any of theirs. Leading
-    # the person index with it keeps inserts on a few pages, however large the log has grown.
+    # A stretch of rows from one writer, named by a time that is no later than any of theirs.
+    # Leading the person index with it keeps inserts on a few pages, however large the log is.
     Column("segment", BigInteger),
     Column("tag", Integer),
     Column("as_of", Integer),  # null in rows of format 1

@@ -6,7 +6,6 @@ Size alone would fire on every small sample, and significance alone on every lar
 """
 
 from collections.abc import Sequence
-from datetime import date
 from statistics import NormalDist
 from typing import Literal
 
@@ -71,9 +70,9 @@ def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) ->
     """The same employee, asked about again with the same values, counts once."""
     records: dict[object, Record] = {}
     traffic = log.recent_inputs(predictor.manifest.task, predictor.bundle.version, last)
-    for place, (inputs, at, answer) in enumerate(traffic):
-        [record] = predictor.read_each([orjson.loads(inputs)], date.fromtimestamp(at / 1e6))
-        employee_id = orjson.loads(answer)["employee_id"]
+    for place, decision in enumerate(traffic):
+        employee_id, inputs = decision.employee_id, decision.inputs
+        [record] = predictor.read_each([orjson.loads(inputs)], decision.day)
         if isinstance(record, Record):  # or another model once had this version's number
             records[place if employee_id is None else (employee_id, inputs)] = record
     return drift(predictor, predictor.encoder.stack([each.row for each in records.values()]))
