@@ -55,7 +55,7 @@ class Teacher:
 
     def predict(self, matrix: Matrix) -> Probabilities:
         pieces = np.array_split(matrix, 1 + len(matrix) // _PIECE_ROWS)
-        return np.concatenate(_side_by_side(self._predict_piece, pieces))
+        return np.concatenate(side_by_side(self._predict_piece, pieces))
 
     def _predict_piece(self, matrix: Matrix) -> Probabilities:
         log_odds = np.full(len(matrix), self.intercept)
@@ -75,12 +75,12 @@ def fit_teacher(
         models = (_fit(one, matrix[training], outcome[training], seed) for one in members)
         return np.column_stack([_log_odds(model, matrix[validation]) for model in models])
 
-    opinions = np.concatenate(_side_by_side(validate, folds))
+    opinions = np.concatenate(side_by_side(validate, folds))
     rows = np.concatenate([validation for _, validation in folds])
     fold = np.repeat(np.arange(len(folds)), [len(validation) for _, validation in folds])
     weights, intercept = _blend(opinions, outcome[rows])
     chosen = [member for member, weight in zip(members, weights, strict=True) if weight]
-    models = _side_by_side(lambda member: _fit(member, matrix, outcome, seed), chosen)
+    models = side_by_side(lambda member: _fit(member, matrix, outcome, seed), chosen)
     out_of_fold = _blend_out_of_fold(opinions, outcome[rows], fold)[np.argsort(rows)]
     return Teacher(models, weights[weights > 0], intercept, out_of_fold)
 
@@ -140,7 +140,7 @@ def _blend_out_of_fold(opinions: Floats, outcome: Outcome, fold: Rows) -> Probab
     return np.asarray(expit(log_odds))
 
 
-def _side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """One thread a job, so that sums come out the same however many cores there are."""
     # Some members stop early on purpose, and warn. scikit-learn swaps the warning filters in each
     # thread, so that one now and then slips through: `record` catches those.

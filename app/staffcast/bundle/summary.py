@@ -23,6 +23,7 @@ class Background(BaseModel, frozen=True):
 
     points: tuple[tuple[float | None, ...], ...]  # (points, inputs), encoded; None is a blank
     weights: tuple[float, ...]  # they add up to 1
+    typical: tuple[float | None, ...] = ()  # each input's, encoded; format 1 has none
 
 
 class Calibration(BaseModel, frozen=True):

@@ -21,7 +21,11 @@ class Reasons:
     def columns(self, matrix: Matrix) -> Sequence[pl.Series]:
         rows = self._find(matrix, self._top) if len(matrix) else []
         return [
-            pl.Series(f"reason_{rank + 1}", [row[rank]["text"] for row in rows], pl.String)
+            pl.Series(
+                f"reason_{rank + 1}",
+                [row[rank]["text"] if rank < len(row) else None for row in rows],
+                pl.String,
+            )
             for rank in range(min(self._top, matrix.shape[1]))
         ]
 

@@ -11,6 +11,7 @@ from scipy.optimize import nnls
 
 from staffcast.bundle.summary import Background
 from staffcast.schema.encoder import Matrix
+from staffcast.schema.fields import Category, Field, Flag, Rating
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.odds import Floats
 from staffcast_training.examples import Examples
@@ -42,7 +43,23 @@ def make_background(examples: Examples, people: Examples, model: Model, seed: in
             for point in points[weights > 0]
         ],
         weights=weights[weights > 0].tolist(),
+        typical=list(map(_typical, people.fields, people.matrix.T)),
     )
+
+
+def _typical(field: Field, values: Matrix) -> float | None:
+    """The commonest label, the mean rating, or the mean of the ten middle values."""
+    known = np.sort(values[~np.isnan(values)]).astype(np.float64)
+    if isinstance(field, Category):
+        known = known[known < field.unseen]
+    if len(known) < 2 * SMALLEST_GROUP:
+        return None
+    if isinstance(field, Category | Flag):
+        return float(np.bincount(known.astype(int)).argmax())
+    if not isinstance(field, Rating):
+        middle = len(known) // 2
+        known = known[middle - SMALLEST_GROUP : middle + SMALLEST_GROUP]
+    return float(f"{known.mean():.4g}")
 
 
 def _is_someones(point: Matrix, matrix: Matrix) -> bool:

@@ -35,3 +35,8 @@ class Rating(Named):
         if number is not None and low <= number <= high:
             return 1 + 4 * (number - low) / (high - low)
         raise UnreadableError(f"expected a rating from {low:g} to {high:g}")
+
+    def on_scale(self, level: float) -> float:
+        """A level from 1 to 5, as the table's own scale would write it."""
+        low, high = self.scale or (1, 5)
+        return low + (level - 1) / 4 * (high - low)
