@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
 from staffcast.bundle.advice import Advice
 from staffcast.bundle.back_test import PastForecast
+from staffcast.bundle.history import HistoryRecipe
 from staffcast.bundle.reading import Reading
 from staffcast.bundle.summary import TrainingSummary
 from staffcast.bundle.timing import Timing
@@ -69,6 +70,8 @@ class Manifest(BaseModel, frozen=True):
     id_header: str | None = None
     exit_header: str | None = None
     reading: Reading = Reading()
+    history: HistoryRecipe = HistoryRecipe()
+    options: dict[str, JsonValue] | None = None  # as given to `train`, for `train --again`
     inputs: tuple[Field, ...]
     selected_columns: tuple[str, ...]  # the headers of `inputs`
     unselected_columns: tuple[str, ...] = ()  # usable, but left out by the search

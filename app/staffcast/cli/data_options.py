@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from staffcast.cli.options import BlankOption, EncodingOption
+from staffcast.cli.options import BlankOption, EncodingOption, HistoryOption
 from staffcast.errors import InputError
 
 if TYPE_CHECKING:
@@ -74,6 +74,13 @@ def _data_options(
     ] = None,
     encoding: EncodingOption = None,
     blank: BlankOption = None,
+    history: HistoryOption = None,
+    history_id: Annotated[
+        list[str] | None, _option("A history table's employee ids, if unclear. Repeatable.")
+    ] = None,
+    history_date: Annotated[
+        list[str] | None, _option("The date of a history table's rows, if unclear. Repeatable.")
+    ] = None,
 ) -> "DataOptions":
     from staffcast.values.horizons import read_horizon
     from staffcast_training.columns.options import DataOptions
@@ -100,6 +107,9 @@ def _data_options(
         scale=_per_column(scale, _scale, "--scale: LOW-HIGH, such as 0-10"),
         encoding=encoding,
         blanks=tuple(blank or ()),
+        history=tuple(history or ()),
+        history_id=tuple(history_id or ()),
+        history_date=tuple(history_date or ()),
     )
 
 

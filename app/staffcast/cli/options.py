@@ -42,6 +42,10 @@ BlankOption = Annotated[
     list[str] | None,
     typer.Option("--blank", metavar="WORD", help="A word that means an empty cell. Repeatable."),
 ]
+HistoryOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="A dated table about the same people. Repeatable."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

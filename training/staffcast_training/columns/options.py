@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, Self
 
 from staffcast.errors import InputError
@@ -19,9 +20,9 @@ DEFAULT_HORIZON = 12
 EVERY_COLUMN = ""  # the key of a per-column setting that was given without a column
 
 _ONE_COLUMN = ("target", "id", "hired", "exited", "snapshot_date", "exit_reason")
-_MANY_COLUMNS = ("drop", "allow", "audit", "category")
+_MANY_COLUMNS = ("drop", "allow", "audit", "category", "history_id", "history_date")
 _PER_COLUMN = ("date_order", "decimal", "scale")
-_ONLY_WITH_DATES = ("hired", "horizon", "as_of", "exit_reason")
+_ONLY_WITH_DATES = ("hired", "horizon", "as_of", "exit_reason", "history")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,9 @@ class DataOptions:
     scale: Mapping[str, Scale] = field(default_factory=dict)
     encoding: str | None = None
     blanks: tuple[str, ...] = ()  # words that stand for an empty cell
+    history: tuple[Path, ...] = ()  # dated tables about the same people
+    history_id: tuple[str, ...] = ()  # each settles it for the tables that have such a column
+    history_date: tuple[str, ...] = ()
 
     @property
     def dated(self) -> bool:
@@ -84,6 +88,8 @@ class DataOptions:
             raise InputError("--scale is for performance ratings. Attrition takes any numbers.")
         if self.resignation and not self.exit_reason:
             raise InputError("--resignation needs --exit-reason COL, the column that holds it.")
+        if (self.history_id or self.history_date) and not self.history:
+            raise InputError("--history-id and --history-date describe the tables of --history.")
         claims = [(getattr(self, option), option) for option in _ONE_COLUMN]
         claims += [(header, "drop") for header in self.drop]
         claims += [(header, "allow") for header in self.allow if header != self.id]
