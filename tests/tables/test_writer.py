@@ -1,4 +1,6 @@
+import io
 import stat
+from datetime import date, datetime
 
 import openpyxl
 import polars as pl
@@ -6,7 +8,7 @@ import pytest
 
 from staffcast.errors import InputError
 from staffcast.tables.reader import read_table
-from staffcast.tables.writer import write_table
+from staffcast.tables.writer import workbook_bytes, write_table
 
 RISKY = pl.DataFrame({"=h": ["=1+1", "{=1+1}", "@x", "-2+3", "-2.5", "http://example.com"]})
 
@@ -45,13 +47,33 @@ def test_a_failure_leaves_the_old_file(tmp_path, name):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_a_private_file_stays_private(tmp_path):
-    (tmp_path / "out.csv").touch(0o600)
-    write_table([RISKY], tmp_path / "out.csv")
-    assert stat.S_IMODE((tmp_path / "out.csv").stat().st_mode) == 0o600
-
-
 @pytest.mark.parametrize(("name", "cause"), [("out.txt", "must end in"), ("no/out.csv", "folder")])
 def test_a_bad_name_is_refused(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         write_table([RISKY], tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet"])
+def test_a_written_file_is_for_its_owner_only(tmp_path, name):
+    write_table([RISKY], tmp_path / name)
+    assert stat.S_IMODE((tmp_path / name).stat().st_mode) == 0o600
+
+
+def test_a_sheet_is_ready_to_read_and_keeps_ids_as_text():
+    ids = ["007", "12345678901234567890", "MAR-01", "+4412", "=1+1", "<r>a & b</r>", "_x0041_"]
+    frame = pl.DataFrame({"id": ids, "p": [0.25] * 6 + [float("nan")]}).with_columns(
+        day=date(2024, 3, 31), yes=True, long=10**17 + 1, reason=pl.lit("word " * 9)
+    )
+    content = workbook_bytes([frame[:3], frame[3:]], formats={"p": "0.0%"})
+    assert read_table(content).frame["id"].to_list() == ids
+    sheet = openpyxl.load_workbook(io.BytesIO(content)).active
+    assert [(cell.value, cell.number_format) for cell in sheet[2][:5]] == [
+        ("007", "@"),
+        (0.25, "0.0%"),
+        (datetime(2024, 3, 31), "yyyy-mm-dd"),
+        (True, "General"),
+        ("100000000000000001", "@"),
+    ]
+    assert sheet["B8"].value is None
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:F8")
+    assert sheet.column_dimensions["F"].width > 45 > sheet.column_dimensions["A"].width

@@ -1,33 +1,72 @@
-"""Writing a table a piece at a time. The file appears whole or not at all."""
+"""Writing a table a piece at a time. The file appears whole or not at all, for its owner only."""
 
-import shutil
-from collections.abc import Iterable
+import errno
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from staffcast.errors import InputError
-from staffcast.tables.limits import SHEET_ROWS
+from staffcast.errors import InputError, StaffcastError
 
+_ENDINGS = (".csv", ".xlsx", ".parquet")
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[-+]?[0-9][0-9.,]*%?$"
+# Polars and XlsxWriter pass on the system's words, but not its error number. The last is Windows'.
+_NO_ROOM = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "(os error 112)")
 
 
-def write_table(pieces: Iterable[pl.DataFrame], path: Path) -> None:
-    """Write one or more pieces, in the format that the path's ending names."""
-    write = _WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise InputError(f"The name of {path} must end in one of {', '.join(_WRITERS)}.")
+def write_table(
+    pieces: Iterable[pl.DataFrame], path: Path, *, formats: Mapping[str, str] | None = None
+) -> None:
+    """Write one or more pieces, in the format that the path's ending names.
+
+    `formats` says how a workbook shows numbers, by column: `{"probability": "0.0%"}`.
+    """
+    ending = path.suffix.lower()
+    if ending not in _ENDINGS:
+        raise InputError(f"The name of {path} must end in one of {', '.join(_ENDINGS)}.")
+    with drafted(path) as draft:
+        if ending == ".csv":
+            _write_csv(pieces, draft)
+        elif ending == ".parquet":
+            _write_parquet(pieces, draft)
+        else:
+            draft.write_bytes(workbook_bytes(pieces, formats=formats, scratch=draft.parent))
+
+
+def workbook_bytes(
+    pieces: Iterable[pl.DataFrame],
+    *,
+    formats: Mapping[str, str] | None = None,
+    scratch: Path | None = None,
+) -> bytes:
+    """The content of an xlsx file. Rows wait in a private folder, so that memory stays small."""
+    from staffcast.tables.sheet_writer import as_workbook  # XlsxWriter is slow to import
+
+    with TemporaryDirectory(dir=scratch) as folder:
+        return as_workbook(pieces, formats or {}, Path(folder))
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A private file to write, which takes the path's place only if all goes well."""
     target = path.resolve()
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise InputError(f"{path} must be a file in a folder that exists.")
-    with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
-        draft = Path(folder, "draft")
-        write(pieces, draft)
-        if target.exists():
-            shutil.copymode(target, draft)  # a private file stays private
-        draft.replace(target)
+    try:
+        with TemporaryDirectory(prefix=".staffcast-", dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            yield draft
+            draft.chmod(0o600)
+            draft.replace(target)
+    except Exception as error:
+        if cause := next((words for words in _NO_ROOM if words in str(error)), None):
+            fix = "Free some space on the disk, or write somewhere else."
+            raise StaffcastError(f"There is no room to write {path}: {cause}. {fix}") from None
+        raise
 
 
 def _write_csv(pieces: Iterable[pl.DataFrame], path: Path) -> None:
@@ -42,28 +81,11 @@ def _write_csv(pieces: Iterable[pl.DataFrame], path: Path) -> None:
 
 def _inert(column: pl.Series) -> pl.Series:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if column.dtype in (pl.Categorical, pl.Enum):
+        column = column.cast(pl.String)
     if column.dtype != pl.String or not (risky := column.str.contains(_FORMULA)).any():
         return column
     return ("'" + column).zip_with(risky & ~column.str.contains(_NUMBER), column).alias(column.name)
-
-
-def _write_xlsx(pieces: Iterable[pl.DataFrame], path: Path) -> None:
-    from xlsxwriter import Workbook
-
-    with Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as book:
-        sheet = book.add_worksheet()
-        sheet.add_write_handler(str, type(sheet).write_string)  # never a formula or a link
-        sheet.freeze_panes(1, 0)
-        written = 1
-        for piece in pieces:
-            if written == 1:
-                sheet.write_row(0, 0, piece.columns, book.add_format({"bold": True}))
-            if written + piece.height > SHEET_ROWS:
-                raise InputError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet.")
-            for number, row in enumerate(piece.iter_rows(), written):
-                for column, cell in enumerate(row):
-                    sheet.write(number, column, cell)
-            written += piece.height
 
 
 def _write_parquet(pieces: Iterable[pl.DataFrame], path: Path) -> None:
@@ -72,6 +94,3 @@ def _write_parquet(pieces: Iterable[pl.DataFrame], path: Path) -> None:
         parts.append(path.with_name(f"part-{at}"))
         piece.write_parquet(parts[-1], compression="lz4", statistics=False)
     pl.scan_parquet(parts, glob=False).sink_parquet(path)
-
-
-_WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".parquet": _write_parquet}

@@ -1,0 +1,75 @@
+"""A table as a sheet that is ready to read: fitted columns, and a frozen header with filters."""
+
+from collections.abc import Callable, Iterable, Mapping
+from io import BytesIO
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
+
+from staffcast.errors import InputError
+from staffcast.tables.limits import SHEET_ROWS
+
+_TEXT, _DATE = "@", "yyyy-mm-dd"
+_NARROWEST, _WIDEST, _FILTER_BUTTON = 11, 60, 4  # characters
+_LARGEST_EXACT = 10**15  # a spreadsheet keeps 15 digits
+
+
+def as_workbook(pieces: Iterable[pl.DataFrame], formats: Mapping[str, str], scratch: Path) -> bytes:
+    content = BytesIO()
+    with Workbook(content, {"constant_memory": True, "tmpdir": scratch}) as book:
+        sheet, written = book.add_worksheet(), 0
+        for piece in map(_for_a_sheet, pieces):
+            if not written:
+                _start(book, sheet, piece, formats)
+                written = 1
+            if written + piece.height > SHEET_ROWS:
+                raise InputError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet.")
+            writers = [_writer(sheet, column.dtype) for column in piece]
+            for number, row in enumerate(piece.iter_rows(), written):
+                for at, cell in enumerate(row):
+                    if cell is not None:
+                        writers[at](number, at, cell)
+            written += piece.height
+            sheet.autofilter(0, 0, written - 1, piece.width - 1)
+    return content.getvalue()
+
+
+def _for_a_sheet(piece: pl.DataFrame) -> pl.DataFrame:
+    """Only what a cell can hold exactly. The rest becomes text, or for NaN an empty cell."""
+    long = [c.name for c in piece.select(cs.integer()) if (c.abs() >= _LARGEST_EXACT).any()]
+    plain = cs.numeric() | cs.boolean() | cs.date()
+    return piece.with_columns(
+        (~plain | cs.by_name(long)).cast(pl.String),
+        pl.when(cs.float().is_finite()).then(cs.float()).name.keep(),
+    )
+
+
+def _start(
+    book: Workbook, sheet: Worksheet, piece: pl.DataFrame, formats: Mapping[str, str]
+) -> None:
+    heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#F2F2F2"})
+    for at, column in enumerate(piece):
+        longest, shown_as = 0, formats.get(column.name, "General")
+        if column.dtype == pl.String:  # formatted as text, 007 survives an edit too
+            longest, shown_as = max(map(len, column.head(1000).drop_nulls()), default=0), _TEXT
+        elif column.dtype == pl.Date:
+            shown_as = _DATE
+        width = max(_NARROWEST, longest + 2, len(column.name) + _FILTER_BUTTON)
+        sheet.set_column(at, at, min(width, _WIDEST), book.add_format({"num_format": shown_as}))
+        sheet.write_string(0, at, column.name, heading)
+    sheet.freeze_panes(1, 0)
+
+
+def _writer(sheet: Worksheet, dtype: pl.DataType) -> Callable[[int, int, object], object]:
+    """Chosen by type, so that no text is ever taken for a formula, a link or a number."""
+    write: Callable[[int, int, object], object] = sheet.write_number
+    if dtype == pl.String:
+        write = sheet.write_string
+    elif dtype == pl.Boolean:
+        write = sheet.write_boolean
+    elif dtype == pl.Date:
+        write = sheet.write_datetime
+    return write
