@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.harness import print_table
-from staffcast.inference.session import Session, has_cuda_device
+from staffcast.inference.runtime import has_cuda_device
+from staffcast.inference.session import Session
 
 BATCHES = (1, 16, 256, 4096, 65_536)
 

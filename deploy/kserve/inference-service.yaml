@@ -3,6 +3,10 @@ apiVersion: serving.kserve.io/v1beta1
 kind: InferenceService
 metadata:
   name: staffcast
+  annotations:
+    # A cluster may default to Knative, which by default refuses this pod's volume claim.
+    # Newer KServe calls this mode Standard, and still takes the name that every release knows.
+    serving.kserve.io/deploymentMode: RawDeployment
 spec:
   predictor:
     minReplicas: 2

@@ -1,5 +1,6 @@
 """format_1/ is a models folder as release 0.1 wrote it. Never regenerate it."""
 
+import hashlib
 from datetime import date
 from pathlib import Path
 
@@ -23,3 +24,8 @@ def test_the_live_version_opens_scores_and_explains(task, version, row, bias):
     assert answer["model"]["version"] == version
     assert answer["probability"] == pytest.approx(formula(task, [row], bias)[0], abs=1e-5)
     assert len(answer["factors"]) == len(row)
+
+
+def test_it_keeps_the_digest_under_which_its_decisions_were_logged():
+    bundle = staffcast.load("attrition", MODELS).bundle
+    assert bundle.digest == hashlib.sha256(bundle.model).hexdigest()[:16]

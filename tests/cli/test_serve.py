@@ -5,7 +5,8 @@ import subprocess
 import httpx
 import pytest
 
-from staffcast.inference.session import has_cuda_device
+from staffcast.inference.runtime import has_cuda_device
+from tests.support.bundles import publish
 from tests.support.server import (
     KEY,
     STAFFCAST,
@@ -46,6 +47,12 @@ def test_a_damaged_bundle_is_refused_by_name(store):
 @pytest.mark.skipif(has_cuda_device(), reason="this machine has a GPU")
 def test_cuda_is_refused_without_a_gpu(store):
     assert "no NVIDIA GPU" in refusal(store, "--device", "cuda")
+
+
+def test_several_versions_and_no_record_of_the_live_one_stop_it(store):
+    publish(store, "attrition")
+    (store.root / "attrition" / "live.json").unlink()
+    assert "staffcast models promote attrition" in refusal(store, "--workers", 2)
 
 
 def test_a_bad_setting_is_named(store):

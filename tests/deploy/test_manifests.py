@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from staffcast.service.server import KEEP_ALIVE_SECONDS, SHUTDOWN_SECONDS
+from staffcast.service.limits import KEEP_ALIVE_SECONDS, SHUTDOWN_SECONDS
 from staffcast.service.settings import PREFIX, Settings, read_settings
 from tests.support.server import environment, free_port
 
@@ -83,3 +83,8 @@ def test_timeouts_leave_room_for_the_service():
 
 def test_compose_publishes_on_loopback_only():
     assert [port.partition(":")[0] for port in COMPOSE["ports"]] == ["127.0.0.1"]
+
+
+def test_kserve_is_told_the_mode_that_the_manifest_was_written_for():
+    annotations = load("deploy/kserve/inference-service.yaml")["metadata"]["annotations"]
+    assert annotations["serving.kserve.io/deploymentMode"] == "RawDeployment"

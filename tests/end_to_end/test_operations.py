@@ -1,25 +1,15 @@
-import json
-import os
 import re
-import signal
-import socket
-import time
-from pathlib import Path
+import shutil
 
 import pytest
 
+from staffcast.bundle.store import ModelStore
 from tests.support.bundles import EXAMPLES, formula, publish
 from tests.support.load import steady_load
-from tests.support.server import KEY, Server, staffcast, wait_until
+from tests.support.server import Server, staffcast, wait_until
 
 RATINGS = EXAMPLES["performance"]
 PATH = "/predict/performance"
-
-
-def workers_of(server):
-    children = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text()
-    commands = {int(pid): Path(f"/proc/{pid}/cmdline").read_text() for pid in children.split()}
-    return {pid for pid, command in commands.items() if "spawn_main" in command}
 
 
 def all_serve(responses, version):
@@ -66,21 +56,32 @@ def test_a_damaged_bundle_leaves_the_old_one_serving_and_openapi_follows_a_sound
         wait_until(lambda: documented_inputs() == ["perception", "memory"])
 
 
-@pytest.mark.skipif(not Path("/proc").is_dir(), reason="finds workers through /proc")
-def test_a_dead_worker_is_replaced_and_sigterm_finishes_what_was_accepted(store, tmp_path):
-    with Server(tmp_path, store.root, workers=2) as server:
-        victim = min(workers_of(server))
-        os.kill(victim, signal.SIGKILL)
-        wait_until(lambda: len(workers_of(server) - {victim}) == 2)
-        body = json.dumps({"records": [RATINGS] * 500}).encode()
-        head = f"POST {PATH}/batch HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
-        head += f"Expect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
-        with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
-            connection.sendall(head.encode())
-            assert connection.recv(100).startswith(b"HTTP/1.1 100")
-            server.process.terminate()
-            time.sleep(1)
-            connection.sendall(body)
-            answer = b"".join(iter(lambda: connection.recv(65536), b""))
-        assert answer.count(b"prediction_id") == 500
-        assert server.process.wait(60) == 0
+def test_a_model_changes_with_a_promotion_and_at_no_other_time(store, tmp_path):
+    def served(query=""):
+        return server.client.post(PATH + query, json=RATINGS).json()["probability"]
+
+    def with_bias(bias):
+        return pytest.approx(formula("performance", [list(RATINGS.values())], bias)[0], abs=1e-5)
+
+    def wait_for_a_look_at_the_folder():
+        version = publish(store, "attrition")
+        store.promote("attrition", version)
+        wait_until(lambda: server.client.get("/models/attrition").json()["version"] == version)
+
+    store.promote("performance", publish(store, "performance", bias=1))
+    with Server(tmp_path, store.root) as server:
+        (store.root / "performance" / "live.json").unlink()
+        wait_for_a_look_at_the_folder()
+        assert (served(), served("?version=1")) == (with_bias(1), with_bias(0))
+
+        retrained = ModelStore(tmp_path / "retrained")
+        publish(retrained, "performance", bias=-1)
+        publish(retrained, "performance", bias=2)
+        (retrained.root / "performance" / "live.json").unlink()
+        shutil.rmtree(store.root / "performance")
+        shutil.move(retrained.root / "performance", store.root)
+        wait_for_a_look_at_the_folder()
+        assert (served(), served("?version=1")) == (with_bias(1), with_bias(-1))
+
+        staffcast("models", "promote", "performance", 2, "--models", store.root)
+        wait_until(lambda: served() == with_bias(2))

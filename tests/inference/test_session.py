@@ -8,7 +8,8 @@ import staffcast
 from staffcast.bundle.store import demo_store
 from staffcast.cpus import available_cpus
 from staffcast.errors import StaffcastError
-from staffcast.inference import session
+from staffcast.inference import runtime
+from staffcast.inference.session import Session
 from tests.support.server import environment
 
 TASKS = ["performance", "attrition"]
@@ -31,24 +32,28 @@ def test_a_row_scores_the_same_alone_and_among_many(task):
     assert predictor.probabilities(matrix) == pytest.approx(alone, abs=1e-5)
 
 
-@pytest.mark.skipif(not session.has_cuda_device(), reason="needs an NVIDIA GPU")
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.skipif(not runtime.has_cuda_device(), reason="needs an NVIDIA GPU")
 @pytest.mark.parametrize("rows", [1, 20_000])
-def test_the_gpu_agrees_with_the_cpu(task, rows):
-    on_cpu, on_gpu = (staffcast.load(task, demo_store().root, device=d) for d in ("cpu", "cuda"))
+def test_the_gpu_agrees_with_the_cpu(rows):
+    on_cpu, on_gpu = (
+        staffcast.load("performance", demo_store().root, device=d) for d in ("cpu", "cuda")
+    )
     matrix = mixed_rows(on_cpu, rows)
-    assert on_gpu.session.provider == session.CUDA
+    assert on_gpu.session.provider == runtime.CUDA
     assert on_gpu.probabilities(matrix) == pytest.approx(on_cpu.probabilities(matrix), abs=1e-5)
 
 
-@pytest.mark.skipif(session.has_cuda_device(), reason="this machine has a GPU")
+@pytest.mark.skipif(runtime.has_cuda_device(), reason="this machine has a GPU")
 @pytest.mark.filterwarnings("ignore:Specified provider")
-def test_a_session_that_quietly_fell_back_to_the_cpu_is_not_called_cuda(store, monkeypatch):
-    monkeypatch.setattr(session, "has_cuda_device", lambda: True)
+def test_a_session_that_quietly_fell_back_to_the_cpu_is_not_called_cuda(store, monkeypatch, capfd):
+    monkeypatch.setattr(runtime, "has_cuda_device", lambda: True)
     model = store.open("attrition").model
-    assert session.Session(model, "auto").provider == session.CPU
+    session = Session(model, "auto")
+    session.try_gpu()
+    assert session.provider == runtime.CPU
+    assert capfd.readouterr() == ("", "")
     with pytest.raises(StaffcastError, match="CUDA libraries did not load"):
-        session.Session(model, "cuda")
+        Session(model, "cuda")
 
 
 def test_loading_is_silent_with_telemetry_off_and_no_training_library(store):

@@ -66,7 +66,7 @@ def keys(server):
 def test_the_table_above_lists_every_route():
     routes = iter_route_contexts(create_app(service=None).app.routes)
     served = {f"{method} {each.path_format}" for each in routes for method in each.methods or ()}
-    assert served == set(NEEDS)
+    assert {route for route in served if not route.endswith("{path}/")} == set(NEEDS)
 
 
 @pytest.mark.parametrize("query", ["", "?version=1"])

@@ -12,6 +12,10 @@ from staffcast.bundle.manifest import FORMAT_VERSION, MODEL_FILE, Manifest
 from staffcast.errors import BundleError
 
 MANIFEST_FILE = "manifest.json"
+EXPLAINER_FILE = "explainer.onnx"
+
+# Two trainings that differ only in these give the same answers.
+_INCIDENTAL = ("trained_at", "libraries")
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,8 @@ class Bundle:
     version: int
     manifest: Manifest
     model: bytes  # the very bytes whose hash was checked
-
-    @property
-    def digest(self) -> str:
-        """Tells this model from another that once had its version number."""
-        return self.manifest.files[MODEL_FILE][:16]
+    digest: str  # tells this model from another that once had its version number
+    explainer: bytes | None = None  # format 1 has none
 
     def damaged(self, reason: str) -> BundleError:
         return _damaged(self.folder, reason)
@@ -40,17 +41,44 @@ def seal(folder: Path, manifest: Manifest) -> None:
 
 
 def read_bundle(folder: Path, version: int) -> Bundle:
-    manifest = read_manifest(folder)
+    sealed = _read_sealed(folder)
+    manifest = _as_manifest(folder, sealed)
     contents = {name: _read(folder, name) for name in {MODEL_FILE, *manifest.files}}
     for name, content in contents.items():
         if _sha256(content) != manifest.files.get(name):
             raise _damaged(folder, f"{name} does not match its hash")
-    return Bundle(folder, version, manifest, contents[MODEL_FILE])
+    return Bundle(
+        folder,
+        version,
+        manifest,
+        contents[MODEL_FILE],
+        _digest(sealed),
+        contents.get(EXPLAINER_FILE),
+    )
 
 
 def read_manifest(folder: Path) -> Manifest:
+    return _as_manifest(folder, _read_sealed(folder))
+
+
+def fingerprint(folder: Path) -> str:
+    """Changes whenever the bundle is replaced, and is quick enough to take for each request."""
+    return _sha256(_read(folder, MANIFEST_FILE))
+
+
+def _digest(sealed: dict[str, Any]) -> str:
+    """Of the graphs, and of the manifest that says how inputs are read and where bands begin."""
+    files: dict[str, str] = sealed["files"]
+    if sealed["format_version"] == 1:  # as decision logs already know these bundles
+        return files[MODEL_FILE][:16]
+    lasting = {key: value for key, value in sealed.items() if key not in _INCIDENTAL}
+    graphs = {name: sha256 for name, sha256 in files.items() if name.endswith(".onnx")}
+    return _checksum(lasting | {"files": graphs})[:16]
+
+
+def _read_sealed(folder: Path) -> dict[str, Any]:
     try:
-        content = json.loads(_read(folder, MANIFEST_FILE))
+        content: dict[str, Any] = json.loads(_read(folder, MANIFEST_FILE))
         newer = content["format_version"] > FORMAT_VERSION
     except (ValueError, TypeError, KeyError):
         raise _damaged(folder, f"{MANIFEST_FILE} is not a manifest") from None
@@ -58,6 +86,10 @@ def read_manifest(folder: Path) -> Manifest:
         raise BundleError(f"{folder} was written by a newer Staffcast. Upgrade to open it.")
     if content.pop("checksum", None) != _checksum(content):
         raise _damaged(folder, f"{MANIFEST_FILE} does not match its checksum")
+    return content
+
+
+def _as_manifest(folder: Path, content: dict[str, Any]) -> Manifest:
     try:
         return Manifest.model_validate(content)
     except ValidationError as error:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from staffcast.cli.options import MODELS, ModelsOption, TaskArgument
+from staffcast.cli.output import show_table, show_warnings
 from staffcast.errors import BundleError, InputError, NotFoundError
 from staffcast.tasks import Task
 
 if TYPE_CHECKING:
+    from staffcast.bundle.folder import Bundle
     from staffcast.bundle.manifest import Manifest
     from staffcast.bundle.store import ModelStore
 
@@ -17,7 +19,19 @@ commands = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
 commands.add_typer(group, name="models", help="List versions, and choose the live one.")
 
-_HEADINGS = ("Version", "Trained", "Recipe", "Rows", "Inputs", "ROC AUC", "Brier", "Notes")
+_HEADINGS = (
+    "Version",
+    "Trained",
+    "Recipe",
+    "Rows",
+    "Inputs",
+    "ROC AUC",
+    "Brier",
+    "Horizon",
+    "Digest",
+    "Notes",
+    "The chance that",
+)
 
 
 @group.command("list")
@@ -37,27 +51,26 @@ def promote(
     task: TaskArgument,
     version: Annotated[int, typer.Argument(metavar="VERSION")],
     force: Annotated[
-        bool, typer.Option("--force", help="Even if callers would have to send new fields.")
+        bool, typer.Option("--force", help="Even if the inputs, id, outcome or horizon change.")
     ] = False,
     models: ModelsOption = MODELS,
 ) -> None:
     """Make a version live. Running services follow within seconds."""
     import staffcast
-    from staffcast.bundle.compatibility import breaking_changes
     from staffcast.bundle.store import ModelStore
 
     store = ModelStore(models)
     candidate = staffcast.load(task, models, version=version, device="cpu").manifest
-    live_version = store.live_version(task) or version
-    _show(store, task, list(dict.fromkeys([live_version, version])))
-    live = _manifest(store, task, live_version)
-    if live and not force and (changes := breaking_changes(live, candidate)):
+    live = store.live_version(task)
+    _show(store, task, store.versions(task) if live is None else sorted({live, version}))
+    changes = _changes_from_live(store, candidate)
+    if changes and not force:
         raise InputError(
-            f"Callers of version {live_version} would break: {'; '.join(changes)}. "
-            "Update them first, then promote with --force."
+            f"Version {version} would break callers of version {live}: {'; '.join(changes)}. "
+            "Prepare them first, then promote with --force."
         )
     store.promote(task, version)
-    typer.echo(f"Version {version} of the {task} model is live.")
+    _announce(task, version, changes)
 
 
 @group.command()
@@ -68,41 +81,59 @@ def rollback(task: TaskArgument, models: ModelsOption = MODELS) -> None:
 
     store = ModelStore(models)
     version = store.previous_version(task)
-    staffcast.load(task, models, version=version, device="cpu")  # raises if it is damaged
+    earlier = staffcast.load(task, models, version=version, device="cpu").manifest
+    changes = _changes_from_live(store, earlier)
     store.rollback(task)
+    _announce(task, version, changes)
+
+
+def _changes_from_live(store: ModelStore, candidate: Manifest) -> list[str]:
+    """Against the last live version that is sound, since a service refuses any other."""
+    from staffcast.bundle.compatibility import breaking_changes
+
+    for version in reversed(store.history(candidate.task)):
+        if live := _sound_bundle(store, candidate.task, version):
+            return breaking_changes(live.manifest, candidate)
+    return []
+
+
+def _announce(task: Task, version: int, changes: Sequence[str]) -> None:
+    show_warnings([f"{change}." for change in changes])
     typer.echo(f"Version {version} of the {task} model is live.")
 
 
 def _show(store: ModelStore, task: Task, versions: Sequence[int]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(*_HEADINGS, title=task, title_justify="left", box=box.SIMPLE_HEAD, padding=0)
+    live, rows = store.live_version(task), []
     for version in versions:
-        label = f"{version} (live)" if version == store.live_version(task) else str(version)
-        manifest = _manifest(store, task, version)
-        table.add_row(label, *(_figures(manifest) if manifest else [""] * 6 + ["damaged"]))
-    Console().print(table)
+        bundle = _sound_bundle(store, task, version)
+        cells = _figures(bundle) if bundle else {"Notes": "damaged"}
+        cells["Version"] = f"{version} (live)" if version == live else str(version)
+        rows.append([cells.get(heading, "") for heading in _HEADINGS])
+    typer.echo(task if live else f"{task}: no version is live")
+    show_table(_HEADINGS, rows)
+    typer.echo()
 
 
-def _manifest(store: ModelStore, task: Task, version: int) -> Manifest | None:
+def _sound_bundle(store: ModelStore, task: Task, version: int) -> Bundle | None:
     try:
-        return store.open(task, version).manifest
+        return store.open(task, version)
     except (BundleError, NotFoundError):
         return None
 
 
-def _figures(manifest: Manifest) -> list[str]:
-    evaluation = manifest.evaluation
+def _figures(bundle: Bundle) -> dict[str, str]:
+    manifest, evaluation = bundle.manifest, bundle.manifest.evaluation
     low, high = evaluation.intervals["roc_auc"]
-    notes = ["no skill"] * (not evaluation.has_skill) + ["demo"] * manifest.demo
-    return [
-        f"{manifest.trained_at:%Y-%m-%d}",
-        manifest.recipe,
-        f"{manifest.training_rows:,}",
-        str(len(manifest.inputs)),
-        f"{evaluation.metrics['roc_auc']:.3f} ({low:.2f}-{high:.2f})",
-        f"{evaluation.metrics['brier']:.3f}",
-        ", ".join(notes),
-    ]
+    notes = {"no skill": not evaluation.has_skill, "demo": manifest.demo}
+    return {
+        "Trained": f"{manifest.trained_at:%Y-%m-%d}",
+        "Recipe": manifest.recipe,
+        "Rows": f"{manifest.training_rows:,}",
+        "Inputs": str(len(manifest.inputs)),
+        "ROC AUC": f"{evaluation.metrics['roc_auc']:.3f} ({low:.2f}-{high:.2f})",
+        "Brier": f"{evaluation.metrics['brier']:.3f}",
+        "Horizon": manifest.horizon,
+        "Digest": bundle.digest,
+        "Notes": ", ".join(note for note, applies in notes.items() if applies),
+        "The chance that": manifest.outcome,
+    }

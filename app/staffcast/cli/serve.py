@@ -30,6 +30,9 @@ def serve(
     workers: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Default: one per available CPU.")
     ] = None,
+    root_path: Annotated[
+        str | None, typer.Option(metavar="PATH", help="A proxy's path prefix, such as /hr.")
+    ] = None,
     device: DeviceOption = "auto",
     models: ModelsOption = MODELS,
 ) -> None:
@@ -38,7 +41,10 @@ def serve(
     from staffcast.service.settings import read_settings
 
     _exit_cleanly_on_sigterm()
-    server.serve(read_settings(host=host, port=port, workers=workers, device=device, models=models))
+    settings = read_settings(
+        host=host, port=port, workers=workers, root_path=root_path, device=device, models=models
+    )
+    server.serve(settings)
 
 
 def _exit_cleanly_on_sigterm() -> None:

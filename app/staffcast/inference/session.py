@@ -1,78 +1,78 @@
-"""An onnxruntime session that says truthfully where it runs."""
+"""A model's graph, which sends each piece of work to its device and says truthfully which."""
 
-import ctypes
-import os
-import sys
-
-# onnxruntime reads this once, when it is first imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import threading
 
 import numpy as np
-import onnxruntime
 
-from staffcast.bundle.manifest import MODEL_INPUT
-from staffcast.errors import StaffcastError
+from staffcast.errors import UnavailableError
+from staffcast.inference.gpu import GpuError, GpuShare, try_gpu
+from staffcast.inference.runtime import CPU, CUDA, CpuGraph, has_trees
 from staffcast.schema.encoder import Matrix
 from staffcast.tasks import Device
 
-CPU = "CPUExecutionProvider"
-CUDA = "CUDAExecutionProvider"
-
-# On a CPU a piece's working memory should fit the cache. A GPU wants far more at once.
-_PIECE_ROWS = {CPU: 256, CUDA: 16_384}
-_FATAL_ONLY = 4
+# Starting CUDA takes seconds, so `auto` leaves it until there is this much work at once.
+_WORTH_A_TRIAL_ROWS = 1000
 
 
 class Session:
     """Runs a graph that maps (rows, inputs) to one output. Safe to share between threads."""
 
     def __init__(self, model: bytes, device: Device = "cpu") -> None:
-        on_gpu = device != "cpu" and has_cuda_device()
-        self._session = _open(model, on_gpu=on_gpu)
-        # Asking for CUDA quietly gives a CPU session; only the session itself tells.
-        self.provider: str = self._session.get_providers()[0]
-        if device == "cuda" and self.provider != CUDA:
-            cause = "the CUDA libraries did not load" if on_gpu else "no NVIDIA GPU is visible"
-            raise StaffcastError(
-                f"The model cannot run on cuda: {cause}. It needs a GPU, its driver and "
-                'the cuda extra (`pip install ".[cuda]"`). Otherwise use --device cpu.'
-            )
+        self._model = model
+        self._cpu = CpuGraph(model)
+        self._insists_on_gpu = device == "cuda"
+        self._needs_trial = device != "cpu" and not has_trees(model)
+        self._trial_lock = threading.Lock()
+        self._shares: list[GpuShare] = []
+        if self._insists_on_gpu:
+            self.try_gpu()
+
+    @property
+    def gpu_from_rows(self) -> int | None:
+        """The fewest rows that go to the GPU, or None if none do."""
+        return min((share.fewest_rows for share in self._shares), default=None)
+
+    @property
+    def provider(self) -> str:
+        return CUDA if self._shares else CPU
+
+    @property
+    def placement(self) -> str:
+        if self.gpu_from_rows in (None, 1):
+            return self.provider
+        return f"{CUDA} from {self.gpu_from_rows:,} rows, and on {CPU} below that"
+
+    def try_gpu(self) -> None:
+        """Settle, once, which work goes to the GPU."""
+        with self._trial_lock:
+            if not self._needs_trial:
+                return
+            self._needs_trial = False
+            insists = self._insists_on_gpu
+            try:
+                self._shares = try_gpu(self._model, self._cpu, only_where_faster=not insists)
+            except GpuError:
+                if insists:
+                    raise
 
     def run(self, matrix: Matrix) -> Matrix:
-        size = _PIECE_ROWS[self.provider]
-        if len(matrix) <= size:
-            return self._run_piece(matrix) if len(matrix) else np.empty(0, np.float32)
-        starts = range(0, len(matrix), size)
-        return np.concatenate([self._run_piece(matrix[at : at + size]) for at in starts])
+        if self._needs_trial and len(matrix) >= _WORTH_A_TRIAL_ROWS:
+            self.try_gpu()
+        shares = self._shares
+        if not shares or not len(matrix):
+            return self._cpu.run(matrix)
+        size = shares[-1].graph.rows
+        pieces = (matrix[at : at + size] for at in range(0, len(matrix), size))
+        return np.concatenate([self._run_piece(piece, shares) for piece in pieces])
 
-    def _run_piece(self, piece: Matrix) -> Matrix:
-        output: Matrix = self._session.run(None, {MODEL_INPUT: piece})[0]
-        return output
-
-
-def _open(model: bytes, *, on_gpu: bool) -> onnxruntime.InferenceSession:
-    onnxruntime.set_default_logger_severity(_FATAL_ONLY)
-    options = onnxruntime.SessionOptions()
-    # Its thread pools spin and ignore container quotas, so parallel work comes from callers.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = _FATAL_ONLY
-    providers: list[object] = [CPU]
-    if on_gpu:
-        onnxruntime.preload_dlls()
-        providers.insert(0, (CUDA, {"use_tf32": 0}))  # TF32 would break parity with the CPU
-    session = onnxruntime.InferenceSession(model, options, providers=providers)
-    session.disable_fallback()  # or a GPU fault would move it to the CPU unannounced
-    return session
-
-
-def has_cuda_device() -> bool:
-    """Ask the driver. onnxruntime lists CUDA as available even on a machine with no GPU."""
-    if CUDA not in onnxruntime.get_available_providers():
-        return False
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return False
-    count = ctypes.c_int()
-    failed = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
-    return not failed and count.value > 0
+    def _run_piece(self, piece: Matrix, shares: list[GpuShare]) -> Matrix:
+        for fewest_rows, graph in shares:
+            if fewest_rows <= len(piece) <= graph.rows:
+                try:
+                    return graph.run(piece)
+                except Exception:  # onnxruntime's errors share no narrower base class
+                    if self._insists_on_gpu:
+                        raise UnavailableError("The GPU failed. Try --device cpu.") from None
+                    self._shares = []
+                    break
+        return self._cpu.run(piece)

@@ -17,3 +17,7 @@ HELD_BYTES = 64 * MIB
 WAITING_RECORDS = 1024
 WAITING_LIGHT_JOBS = 256
 WAITING_BULK_JOBS = 128
+
+# Longer than proxies keep an idle connection, or they reuse one that is closing and answer 502.
+KEEP_ALIVE_SECONDS = 75
+SHUTDOWN_SECONDS = 60

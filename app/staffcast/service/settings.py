@@ -24,8 +24,18 @@ class Settings(BaseSettings):
     device: Device = "auto"
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
-    workers: PositiveInt = Field(default_factory=available_cpus)
+    root_path: str = Field("", pattern=r"^(/[\w.~-]+)*/?$")
+    workers: PositiveInt | None = None
     access_log: bool = True
+
+    @property
+    def prefix(self) -> str:
+        return self.root_path.removesuffix("/")
+
+    @property
+    def worker_count(self) -> int:
+        """Each worker on a GPU holds a CUDA context of its own, so there the default is one."""
+        return self.workers or (1 if self.device == "cuda" else available_cpus())
 
 
 def read_settings(**options: Any) -> Settings:

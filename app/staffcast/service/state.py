@@ -4,6 +4,7 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import lru_cache
+from pathlib import Path
 
 from staffcast.analysis.explain.explainer import Explainer
 from staffcast.bundle.store import ModelStore
@@ -11,6 +12,7 @@ from staffcast.errors import StaffcastError, UnavailableError
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.keys import KeyStore
+from staffcast.ledger.overrides import LatestOverrides
 from staffcast.service import limits
 from staffcast.service.http.keyring import Keyring
 from staffcast.service.running.batcher import Batcher
@@ -26,16 +28,20 @@ from staffcast.service.telemetry.tracing import Tracing, tracing_is_configured
 class Service:
     """Building one checks everything that serving needs, and raises what is missing."""
 
-    def __init__(self, settings: Settings, *, demo: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, *, demo: bool = False, shared: Path | None = None
+    ) -> None:
+        """`shared` is a folder that every worker of this service can write to."""
         self.settings = settings
         self.metrics = Metrics()
         self.access_log = AccessLog()
         self.tracing = Tracing() if tracing_is_configured() else None
-        self.models = LiveModels(ModelStore(settings.models), settings.device, self.metrics)
+        self.models = LiveModels(ModelStore(settings.models), settings.device, self.metrics, shared)
         self.explainer = lru_cache(maxsize=8)(Explainer)
         self.engine = open_database(settings.database_url)
         self.keyring = Keyring(KeyStore(self.engine), settings.api_key, demo=demo)
         self.log = DecisionLog(self.engine)
+        self.overrides = LatestOverrides(self.engine)
         self.log_is_up = True
         self.recorder = Recorder(self.log, self.metrics)
         self.batcher = Batcher(self.recorder)
@@ -73,6 +79,7 @@ class Service:
         try:
             self.keyring.refresh()
             self.log.ping()
+            self.overrides.refresh()
         except UnavailableError as error:
             if self.log_is_up:
                 logger.error("%s", error)
@@ -83,8 +90,7 @@ class Service:
             self.log_is_up = True
 
     def _apply_retention(self) -> None:
-        if self.settings.retention_days:
-            self.log.expire(self.settings.retention_days)
+        self.log.expire(self.settings.retention_days)
 
 
 def _repeat(

@@ -21,6 +21,7 @@ class ModelCard(BaseModel):
     has_skill: bool = Field(description="False where the model did no better than chance.")
     task: Task
     version: int
+    digest: str = Field(description="Tells this model from another with its version number.")
     demo: bool
     outcome: str = Field(description="What a probability is the chance of.")
     horizon: str | None
@@ -29,6 +30,7 @@ class ModelCard(BaseModel):
     training_rows: int
     test_rows: int
     provider: str = Field(description="The onnxruntime provider that this model really runs on.")
+    gpu_from_rows: int | None = Field(description="Fewer rows than this run on the CPU.")
     inputs: tuple[fields.Field, ...]
     id_header: str | None
     cutoffs: Cutoffs
@@ -51,6 +53,8 @@ async def describe_model(caller: AnyKey, predictor: Model) -> ModelCard:
         warnings=manifest.warnings,
         version=predictor.bundle.version,
         horizon=manifest.horizon if manifest.task == "attrition" else None,
+        digest=predictor.bundle.digest,
         provider=predictor.session.provider,
+        gpu_from_rows=predictor.session.gpu_from_rows,
         example=manifest.example,
     )

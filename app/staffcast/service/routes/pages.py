@@ -1,5 +1,6 @@
 """The console and the API page. Both load everything from this service."""
 
+import mimetypes
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,6 +18,12 @@ _OWN_ORIGIN_ONLY = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+
+# Python takes these from the Windows registry, where a script may be text/plain.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
+mimetypes.add_type("text/html", ".html")
+mimetypes.add_type("image/svg+xml", ".svg")
 
 router = APIRouter(include_in_schema=False)
 
@@ -46,4 +53,8 @@ async def docs() -> Response:
 
 @router.get("/openapi.json")
 def openapi(request: Request, service: Parts) -> Response:
-    return JsonBytes(orjson.dumps(document_for(request.app.openapi(), service.models.live)))
+    document = document_for(request.app.openapi(), service.models.live)
+    # "." is wherever this document was fetched from, which holds behind any proxy.
+    return JsonBytes(
+        orjson.dumps(document | {"servers": [{"url": service.settings.prefix or "."}]})
+    )
