@@ -1,7 +1,6 @@
 """A model, and varied rows to send it."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 import polars as pl
 
 import staffcast
-from staffcast.schema.columns import encode_frame
+from staffcast.intake.options import IntakeOptions
 from staffcast.schema.fields import Category
 from staffcast.tables.reader import read_table
 from staffcast_training import synthetic
@@ -41,7 +40,7 @@ class Workload:
         return pl.DataFrame([ids, *kept])
 
     def matrix(self, rows):
-        return encode_frame(self.predictor.manifest.inputs, self.table(rows), date.today()).matrix
+        return self.predictor.intake.frame(self.table(rows), IntakeOptions().for_everyone()).matrix
 
     def records(self, rows):
         """Records with plain values, which the peers can read too."""

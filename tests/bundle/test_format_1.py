@@ -19,7 +19,7 @@ MODELS = Path(__file__).with_name("format_1")
 )
 def test_the_live_version_opens_scores_and_explains(task, version, row, bias):
     predictor = staffcast.load(task, MODELS)
-    record = predictor.reader.read(predictor.manifest.example, date(2027, 1, 1))
+    record = predictor.intake.record(predictor.manifest.example, date(2027, 1, 1))
     answer = Explainer(predictor).explain(record)
     assert answer["model"]["version"] == version
     assert answer["probability"] == pytest.approx(formula(task, [row], bias)[0], abs=1e-5)

@@ -71,14 +71,14 @@ def test_unreadable_rows_are_counted_and_the_rest_audited(audit, staff):
     spoiled = staff.with_columns(Memory=staff["Memory"].scatter(range(4), 9))
     result = audit(spoiled, "--group", "Sex", "--json")
     assert (result["rows"], result["unreadable_rows"]) == (596, 4)
-    with pytest.raises(InputError, match=r"no row that can be scored\. The first fails on memory"):
+    with pytest.raises(InputError, match=r"no row that can be scored.* 600 \(memory"):
         audit(staff.with_columns(Memory=9), "--group", "Sex")
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--group", "Gender"], "no column Gender. It has Perception"),
+        (["--group", "Gender"], "no column Gender. It has: Perception"),
         (["--group", "Badge"], "Badge has 600 different values"),
         (["--group", "Sex", "--target", "Not met"], "--positive VALUE"),
         (["--group", "Sex", "--target", "Result", "--positive", "Mett"], "never holds 'Mett'"),
@@ -93,7 +93,7 @@ def test_a_mistake_is_named(audit, staff, options, message):
 def test_one_persons_many_rows_do_not_make_a_group(audit, staff):
     result = audit(staff.with_columns(employee_id=staff["Sex"]), "--group", "Sex", "--json")
     assert [group["finding"] for group in result["tables"][0]["groups"]] == ["too few to judge"] * 2
-    assert "repeat an employee id: 598" in result["warnings"][-1]
+    assert "598. Repeated" in result["warnings"][-1]
 
 
 def test_it_needs_no_training_library(store, staff, tmp_path):

@@ -6,11 +6,11 @@ import pytest
 from typer.testing import CliRunner
 
 from staffcast.cli import app
+from staffcast.decisions.recorder import as_decisions
 from staffcast.errors import InputError, NotFoundError
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import default_url, open_database
 from staffcast.ledger.decisions import DecisionLog
-from staffcast.service.running.recorder import as_decisions
 from tests.ledger.samples import found_in
 from tests.support.bundles import EXAMPLES
 
@@ -32,8 +32,10 @@ def prediction_id(store):
     """The first of six logged predictions, about staff-0 to staff-5."""
     predictor = Predictor(store.open("performance"))
     sent = [EXAMPLES["performance"] | {"employee_id": f"staff-{n}"} for n in range(6)]
-    records = predictor.read_each(sent, date.today())
-    made = as_decisions(predictor, records, predictor.answer(records), ["payroll"] * 6, "batch")
+    records = [predictor.intake.record(each, date.today()) for each in sent]
+    made = as_decisions(
+        predictor, records, predictor.answer(records), ["payroll"] * 6, "batch", date.today()
+    )
     with closing(DecisionLog(open_database(default_url()))) as log:
         log.record(made)
     return made[0].id

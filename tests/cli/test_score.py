@@ -26,7 +26,7 @@ def test_scoring_with_ids_kept_columns_and_reasons(score, tmp_path):
     good, bad = pl.read_csv(tmp_path / "out.csv", infer_schema=False).to_dicts()
     assert list(good) == [
         *("row", "employee_id", "Team", "band (kept)", "probability", "prediction", "band"),
-        *("reason_1", "reason_2", "model_version", "warnings", "error"),
+        *("reason_1", "reason_2", "model_version", "warnings", "skipped", "error"),
     ]
     assert (good["employee_id"], good["Team"]) == ("007", "'=A1")
     expected = formula("performance", [[4, 4, 2, 5]])[0]

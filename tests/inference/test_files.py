@@ -7,6 +7,7 @@ import pytest
 import staffcast
 from staffcast.errors import InputError
 from staffcast.inference.files import FileScorer
+from staffcast.intake.options import IntakeOptions
 from staffcast.tables import delimited
 from tests.support.bundles import formula
 
@@ -17,7 +18,9 @@ HEADER = "Satisfaction,Salary,OverTime,Department,Hire Date\n"
 @pytest.fixture
 def scorer(store, tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 2000)
-    return FileScorer(staffcast.load("attrition", store.root), tmp_path / "in.csv", TODAY)
+    return FileScorer(
+        staffcast.load("attrition", store.root), tmp_path / "in.csv", IntakeOptions(day=TODAY)
+    )
 
 
 def test_many_pieces_come_out_in_order_with_bad_rows_in_place(scorer, tmp_path):

@@ -6,8 +6,7 @@ import pytest
 
 import staffcast
 from staffcast.errors import InputError
-from staffcast.inference.frames import read_records
-from staffcast.tables.reader import read_table
+from staffcast.intake.options import IntakeOptions
 from tests.support.bundles import EXAMPLES
 
 TODAY = date(2024, 1, 1)
@@ -76,11 +75,11 @@ def test_an_uploaded_row_reads_the_same_without_its_file(predictor):
         "009;0,5;1;Ja;IT;25/04/2020;shifted\n"
         f"{'9' * 201};0,5;1;Ja;IT;25/04/2020\n"
     )
-    table = read_table(content.encode(), keep_faults=True)
-    *good, shifted, long_id = read_records(predictor, table, TODAY)
+    roster = predictor.intake.file(content.encode(), IntakeOptions(day=TODAY))
+    good, (shifted, long_id) = roster.records(roster.people), roster.problems.values()
     assert [record.employee_id for record in good] == ["007", "008"]
     assert good[0].inputs["hire_date"] == "2020-04-03"
-    again = [predictor.reader.read(record.inputs, TODAY) for record in good]
+    again = [predictor.intake.record(record.inputs, TODAY) for record in good]
     assert predictor.answer(again)[0]["probability"] == predictor.answer(good)[0]["probability"]
     for alone, in_file in zip(again, good, strict=True):
         assert alone.row == pytest.approx(in_file.row, nan_ok=True)

@@ -18,7 +18,7 @@ def test_one_bad_record_raises_and_a_list_keeps_its_place(store):
         predictor.predict(RATINGS | {"memory": 9})
     bad, good = predictor.predict([RATINGS | {"memory": 9}, RATINGS])
     assert bad["error"].startswith("memory: expected")
-    assert good == predictor.predict(RATINGS)
+    assert good == predictor.predict(RATINGS) | {"row": 2}
 
 
 def test_bands_and_the_threshold_follow_the_cutoffs(store):

@@ -18,7 +18,7 @@ TASKS = ["performance", "attrition"]
 def mixed_rows(predictor, count):
     """Rows whose cells are drawn from the bundle's invented records."""
     day = predictor.manifest.trained_at.date()
-    known = [predictor.reader.read(k.record, day).row for k in predictor.manifest.known_answers]
+    known = [predictor.intake.record(k.record, day).row for k in predictor.manifest.known_answers]
     columns = predictor.encoder.stack(known).T
     random = np.random.default_rng(0)
     return np.column_stack([random.choice(column, count) for column in columns])

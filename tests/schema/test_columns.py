@@ -2,12 +2,10 @@ from datetime import date
 
 import numpy as np
 import polars as pl
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from staffcast.errors import InputError
-from staffcast.schema.columns import encode_column, match_headers
+from staffcast.schema.columns import encode_column
 from staffcast.schema.fields import Category, Context, Flag, Number, Rating, Tenure
 from staffcast.values.dates import date_orders
 from staffcast.values.numbers import decimal_mark
@@ -82,17 +80,3 @@ def test_a_column_that_contradicts_the_saved_order_is_believed():
 def test_a_column_with_both_orders_settles_nothing():
     _, messages = encode_column(HIRED, pl.Series(["01/12/2023", "25/12/2023", "12/25/2023"]), TODAY)
     assert list(messages) == [0]
-
-
-def test_headers_match_whatever_their_case_and_accents():
-    fields = [Flag(name="télétravail", header="Télétravail"), Flag(name="on_call", header="OnCall")]
-    assert match_headers(fields, ["ON CALL", "teletravail"]) == ["teletravail", "ON CALL"]
-
-
-@pytest.mark.parametrize(
-    ("headers", "cause"),
-    [(["y"], "lacks: X"), (["X (1)", "X (2)"], "more than one"), (["x ", "_x"], "both match")],
-)
-def test_a_missing_or_doubled_column_is_named(headers, cause):
-    with pytest.raises(InputError, match=cause):
-        match_headers([Flag(**NAMED)], headers)

@@ -69,7 +69,7 @@ def test_blanks(field, value):
         (SHARE, 11, "add a % sign"),
         (SHARE, "50", "add a % sign"),
         (Flag(**NAMED), 2, "yes or no"),
-        (HIRED, -1, "date"),
+        (HIRED, -100, "date"),
         (replace(HIRED, order=None), "12/01/2023", "day or the month"),
     ],
 )

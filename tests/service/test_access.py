@@ -14,7 +14,7 @@ NEEDS = {
     "POST /predict/{task}/batch": "score",
     "POST /explain/{task}": "score",
     "POST /what-if/{task}": "score",
-    "POST /forecast/attrition": "forecast",
+    "POST /forecast/attrition": "score",
     "GET /models/{task}": ANY_KEY,
     "GET /models/{task}/drift": "audit",
     "GET /decisions/{prediction_id}": "audit",

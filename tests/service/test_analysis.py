@@ -85,7 +85,7 @@ def test_a_forecast_key_reaches_no_individual(forecaster):
     def forecast(records):
         return forecaster.post("/forecast/attrition", json={"records": records}).status_code
 
-    assert (forecast(staff(5)), forecast(staff(4)), forecast([RECORD] * 5)) == (200, 422, 422)
+    assert forecast(staff(50)) == 403
     assert forecaster.post("/explain/attrition", json=RECORD).status_code == 403
     assert forecaster.post("/what-if/attrition", json={}).status_code == 403
     assert forecaster.get("/models/attrition/drift").status_code == 403

@@ -1,14 +1,15 @@
 import asyncio
+from datetime import date
 
 import orjson
 import pytest
 
+from staffcast.decisions.recorder import Recorder
 from staffcast.errors import RecordError, UnavailableError
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.service.running.batcher import Batcher
-from staffcast.service.running.recorder import Recorder
 from staffcast.service.telemetry.metrics import Metrics
 from tests.support.bundles import EXAMPLES
 
@@ -22,11 +23,12 @@ def log(tmp_path):
 
 def sent_together(store, log, *requests):
     async def send():
-        batcher = Batcher(Recorder(log, Metrics()))
+        batcher = Batcher(Recorder(log, Metrics().count_predictions))
         batcher.start()
         models = {task: Predictor(store.open(task)) for task in EXAMPLES}
         answers = [
-            batcher.predict(models[task], orjson.dumps(body), "k") for task, body in requests
+            batcher.predict(models[task], orjson.dumps(body), "k", date.today())
+            for task, body in requests
         ]
         return await asyncio.gather(*answers, return_exceptions=True)
 

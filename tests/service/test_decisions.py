@@ -4,11 +4,11 @@ from urllib.parse import quote
 
 import pytest
 
+from staffcast.decisions.recorder import as_decisions
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.tables import DAY
-from staffcast.service.running.recorder import as_decisions
 from tests.support.bundles import EXAMPLES, publish
 from tests.support.server import Server, wait_until
 
@@ -101,11 +101,11 @@ def test_outcomes_load_as_json_or_a_file_and_are_compared(server):
 def test_old_decisions_are_explained_as_made_and_kept_until_retention_is_set(store, tmp_path):
     def decided(days_ago):
         hired = (date.today() - timedelta(1500)).isoformat()
-        record = predictor.reader.read(
+        record = predictor.intake.record(
             EXAMPLES["attrition"] | {"hire_date": hired}, date.today() - timedelta(days_ago)
         )
         answers = predictor.answer([record])
-        (made,) = as_decisions(predictor, [record], answers, ["payroll"], "predict")
+        (made,) = as_decisions(predictor, [record], answers, ["payroll"], "predict", None)
         return made._replace(at=made.at - days_ago * DAY), answers[0]["probability"]
 
     predictor = Predictor(store.open("attrition"))

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 
+from staffcast.intake.options import IntakeOptions
 from tests.support.bundles import FIELDS
 
 
@@ -31,3 +32,8 @@ def as_csv(records):
     writer.writeheader()
     writer.writerows(records)
     return text.getvalue().encode()
+
+
+def encoded(predictor, frame, **options):
+    """Every row's inputs, those of leavers too."""
+    return predictor.intake.frame(frame, IntakeOptions(**options).for_everyone()).matrix

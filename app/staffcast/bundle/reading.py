@@ -11,6 +11,7 @@ class Reading(BaseModel, frozen=True):
     encoding: str | None = None
     blanks: tuple[str, ...] = ()  # words that stand for an empty cell
     date_orders: dict[str, DateOrder] = {}  # by header
+    mixed_dates: tuple[str, ...] = ()  # columns whose order held although some dates had the other
 
     target: str | None = None
     positive: tuple[str, ...] = ()  # the target's values that mean yes

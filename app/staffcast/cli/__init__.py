@@ -20,9 +20,11 @@ from staffcast.cli import (
     serve,
     train,
 )
+from staffcast.cli.option_groups import RefusingRepeats
 from staffcast.errors import StaffcastError
 
 app = typer.Typer(
+    cls=RefusingRepeats,
     help="Train performance and attrition models on your own HR data, and serve them.",
     no_args_is_help=True,
     add_completion=False,

@@ -1,21 +1,19 @@
 """`staffcast audit`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from staffcast import load
+from staffcast.cli.intake_options import with_intake_options
 from staffcast.cli.options import (
     MODELS,
-    AsOfOption,
     FileArgument,
     JsonOption,
     ModelsOption,
-    SheetOption,
     TaskArgument,
     VersionOption,
-    day_or_today,
 )
 from staffcast.cli.output import printable, show_json
 from staffcast.errors import InputError
@@ -25,6 +23,7 @@ if TYPE_CHECKING:
 
     from staffcast.analysis.bias.audit import Audit
     from staffcast.analysis.bias.tables import BiasTable
+    from staffcast.intake.options import IntakeOptions
 
 commands = typer.Typer()
 
@@ -32,9 +31,11 @@ _STYLES = {"below four fifths": "red", "below, perhaps by luck": "yellow"}
 
 
 @commands.command()
+@with_intake_options
 def audit(
     task: TaskArgument,
     file: FileArgument,
+    options: "IntakeOptions",
     group: Annotated[
         list[str], typer.Option(metavar="COL", help="A column such as sex or age. Repeatable.")
     ],
@@ -50,28 +51,26 @@ def audit(
             help="The scores that help a person. [default: high performance, low attrition]"
         ),
     ] = None,
-    as_of: AsOfOption = None,
-    sheet: SheetOption = None,
     version: VersionOption = None,
     models: ModelsOption = MODELS,
     as_json: JsonOption = False,
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
-    from staffcast.analysis.bias.audit import audit_table, named_column
-    from staffcast.tables.reader import read_table
+    from staffcast.analysis.bias.audit import audit_roster
+    from staffcast.schema.headers import named_header
     from staffcast_training.labels.outcome import known_outcomes
 
     if positive and not target:
         raise InputError("--positive needs --target COL, the column that holds the outcome.")
-    predictor, table = load(task, models, version=version), read_table(file, sheet=sheet)
+    predictor = load(task, models, version=version)
+    table = predictor.intake.read(file, options)
     outcome = None
     if target:
-        header = named_column(table.frame, "--target", target)
+        header = named_header(table.frame.columns, "--target", target)
         outcome = known_outcomes(task, table, header, positive or ())
-    today = day_or_today(as_of)
-    result = audit_table(
-        predictor, table.frame, group, today, outcome=outcome, favourable=favourable
-    )
+    # Outcomes say who left, so leavers are needed beside them.
+    roster = predictor.intake.table(table, replace(options, include_leavers=bool(target)))
+    result = audit_roster(predictor, roster, group, outcome=outcome, favourable=favourable)
     if as_json:
         show_json(asdict(result))
     else:

@@ -1,14 +1,13 @@
 """The options that describe a table, declared once for `check` and `train`."""
 
-import inspect
 import re
 from collections.abc import Callable, Mapping
 from datetime import date
-from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from staffcast.cli.option_groups import option_group
 from staffcast.cli.options import BlankOption, EncodingOption, HistoryOption
 from staffcast.errors import InputError
 
@@ -18,31 +17,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these options. It receives them as one argument, `options: DataOptions`."""
-    shared = inspect.signature(_data_options).parameters
-    own = inspect.signature(command).parameters
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        options = _data_options(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, options=options)
-
-    parameters = [
-        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-        for name, declared in own.items()
-        for parameter in (shared.values() if name == "options" else [declared])
-    ]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
-
-
 def _option(text: str, metavar: str = "COL") -> Any:
     return typer.Option(help=text, metavar=metavar)
 
 
-def _data_options(
+@option_group
+def with_data_options(
     target: Annotated[str | None, _option("The column that holds the outcome.")] = None,
     positive: Annotated[
         list[str] | None, _option("The outcome that means left, or met goals. Repeatable.", "VALUE")

@@ -1,28 +1,25 @@
 """`staffcast drift`"""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from staffcast import load
+from staffcast.cli.intake_options import with_intake_options
 from staffcast.cli.options import (
     MODELS,
-    AsOfOption,
     JsonOption,
     ModelsOption,
-    SheetOption,
     TaskArgument,
     VersionOption,
-    day_or_today,
     opened_log,
 )
 from staffcast.cli.output import show_json, show_table, show_warnings
 
 if TYPE_CHECKING:
     from staffcast.analysis.drift.report import Drift, Rate
-    from staffcast.analysis.workforce import Rows
+    from staffcast.intake.options import IntakeOptions
 
 DRIFTED = 3  # the exit status; 1 is a failure and 2 is bad usage
 
@@ -30,39 +27,31 @@ commands = typer.Typer()
 
 
 @commands.command()
+@with_intake_options
 def drift(
     task: TaskArgument,
+    options: "IntakeOptions",
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE]", help="Default: the log's recent decisions.")
     ] = None,
     fail: Annotated[bool, typer.Option("--fail", help=f"Exit with {DRIFTED} on drift.")] = False,
-    as_of: AsOfOption = None,
-    sheet: SheetOption = None,
     models: ModelsOption = MODELS,
     version: VersionOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare a file, or recent traffic, with the model's training data."""
-    from staffcast.analysis.drift.report import file_drift, traffic_drift
+    from staffcast.analysis.drift.report import roster_drift, traffic_drift
     from staffcast.ledger.decisions import DecisionLog
 
     predictor = load(task, models, version=version)
     if file:
-        result = file_drift(predictor, _rows(file, sheet, as_of))
+        result = roster_drift(predictor, predictor.intake.file(file, options))
     else:
         with opened_log() as engine:
             result = traffic_drift(predictor, DecisionLog(engine))
     show_json(result.model_dump()) if as_json else _show_drift(result)
     if fail and result.status == "drifted":
         raise typer.Exit(DRIFTED)
-
-
-def _rows(file: Path, sheet: str | None, as_of: datetime | None) -> "Rows":
-    from staffcast.analysis.workforce import Rows
-    from staffcast.tables.reader import read_table
-
-    table = read_table(file, sheet=sheet, keep_faults=True)
-    return Rows(table, day_or_today(as_of))
 
 
 def _show_drift(result: "Drift") -> None:

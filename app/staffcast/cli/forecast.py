@@ -1,39 +1,36 @@
 """`staffcast forecast`"""
 
-from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from staffcast import load
+from staffcast.cli.intake_options import HorizonOption, months_of, with_intake_options
 from staffcast.cli.options import (
     MODELS,
-    AsOfOption,
     FileArgument,
     JsonOption,
     ModelsOption,
-    SheetOption,
     VersionOption,
-    day_or_today,
 )
 from staffcast.cli.output import show_json, show_table, show_warnings
 from staffcast.tasks import SMALLEST_GROUP
 
 if TYPE_CHECKING:
     from staffcast.analysis.forecast.leavers import Figures, Forecast
-    from staffcast.analysis.workforce import Rows
+    from staffcast.intake.options import IntakeOptions
 
 
 commands = typer.Typer()
 
 
 @commands.command()
+@with_intake_options
 def forecast(
     file: FileArgument,
+    options: "IntakeOptions",
     group_by: Annotated[str | None, typer.Option(metavar="COL", help="Any column.")] = None,
-    as_of: AsOfOption = None,
-    sheet: SheetOption = None,
+    horizon: HorizonOption = None,
     models: ModelsOption = MODELS,
     version: VersionOption = None,
     as_json: JsonOption = False,
@@ -42,19 +39,13 @@ def forecast(
     from staffcast.analysis.forecast.leavers import forecast
     from staffcast.bundle.store import ModelStore
 
-    attrition = load("attrition", models, version=version)
+    attrition = load("attrition", models, version=version).at_horizon(
+        months_of(horizon), options.day
+    )
     rates = "performance" in ModelStore(models).tasks()
     performance = load("performance", models) if rates else None
-    result = forecast(attrition, _rows(file, sheet, as_of), group_by, performance)
+    result = forecast(attrition, attrition.intake.file(file, options), group_by, performance)
     show_json(result.model_dump()) if as_json else _show_forecast(result)
-
-
-def _rows(file: Path, sheet: str | None, as_of: datetime | None) -> "Rows":
-    from staffcast.analysis.workforce import Rows
-    from staffcast.tables.reader import read_table
-
-    table = read_table(file, sheet=sheet, keep_faults=True)
-    return Rows(table, day_or_today(as_of))
 
 
 def _show_forecast(result: "Forecast") -> None:

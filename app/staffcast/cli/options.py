@@ -31,7 +31,9 @@ DeviceOption = Annotated[
 ]
 AsOfOption = Annotated[
     datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="Count tenure to this day, not today."),
+    typer.Option(
+        formats=["%Y-%m-%d"], metavar="DATE", help="The day asked about. [default: today]"
+    ),
 ]
 SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The workbook's sheet.")]
 EncodingOption = Annotated[

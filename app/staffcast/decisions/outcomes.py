@@ -6,8 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from staffcast.errors import InputError, Problem, RecordError
+from staffcast.intake.ids import id_text
 from staffcast.ledger.outcomes import Outcome
-from staffcast.schema.records import LONGEST_ID, id_text
+from staffcast.schema.records import LONGEST_ID
 from staffcast.tasks import Task
 from staffcast.values.dates import proven_order, read_date
 from staffcast.values.words import FLAGS, UnreadableError, Value, fold, is_blank
@@ -116,7 +117,7 @@ def _require_one_status(places: list[str], ids: list[Value], left: list[Value]) 
 
 
 def _column(table: "Table", name: str, option: str, *, optional: bool = False) -> list[Value]:
-    from staffcast.schema.columns import find_header  # Polars loads with the first file
+    from staffcast.schema.headers import find_header
 
     if header := find_header(table.frame.columns, name):
         return table.frame[header].to_list()

@@ -11,11 +11,11 @@ from staffcast.bundle.folder import read_manifest
 from staffcast.bundle.store import ModelStore
 from staffcast.errors import BundleError, NotFoundError
 from staffcast.inference.predictor import Predictor
+from staffcast.intake.ids import id_text
 from staffcast.ledger.database import backend_of
 from staffcast.ledger.decisions import Decision
 from staffcast.ledger.people import erase_person, export_person
 from staffcast.ledger.tables import timestamp
-from staffcast.schema.records import id_text
 from staffcast.tasks import TASKS, Task
 
 _NOTHING_ERASED = "The log held nothing under that id. Ids must match exactly, letter case too."
@@ -33,7 +33,7 @@ def explain_decision(
     answer, inputs = orjson.loads(decision.answer), orjson.loads(decision.inputs)
     # The service counted in its own time zone, which may be a day either side of this one.
     day = date.fromtimestamp(decision.at / 1e6)
-    records = [predictor.reader.read(inputs, day + timedelta(shift)) for shift in (0, -1, 1)]
+    records = [predictor.intake.record(inputs, day + timedelta(shift)) for shift in (0, -1, 1)]
     gaps = [abs(each["probability"] - answer["probability"]) for each in predictor.answer(records)]
     explanation = explainer.explain(records[gaps.index(min(gaps))])
     ids = {"prediction_id": decision.id, "employee_id": answer["employee_id"]}

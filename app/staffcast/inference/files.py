@@ -1,39 +1,41 @@
 """Scoring a file of any length: pieces are read, scored side by side, and written in order."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from datetime import date
-from itertools import chain
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Lock
+from typing import TypeVar
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from staffcast.cpus import available_cpus
 from staffcast.errors import InputError
-from staffcast.inference.frames import encode_table, find_id
-from staffcast.inference.predictor import Predictor
+from staffcast.inference.model import LoadedModel
 from staffcast.inference.results import Reasons, results
-from staffcast.schema.columns import find_header, match_headers
-from staffcast.schema.evidence import survey
-from staffcast.schema.fields import Context
-from staffcast.schema.records import EMPLOYEE_ID
+from staffcast.intake.options import IntakeOptions
+from staffcast.intake.rules import repeats_an_id, rows_need_comparing, take_roster
+from staffcast.intake.table_source import TableSource, WholeFile
 from staffcast.tables.reader import read_pieces
 from staffcast.tables.table import Table
 from staffcast.tables.writer import write_table
 
+Scored = TypeVar("Scored")
+
 _PIECE_ROWS = 65_536
-_EXPLAINED_ROWS = 64  # a row with reasons costs hundreds of model runs
+_EXPLAINED_ROWS = 4096
 _MOST_THREADS = 12  # each holds a piece in memory
 
 
 @dataclass
 class Tally:
     rows: int = 0
+    scored: int = 0
     failed: int = 0
     first_failure: str = ""
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
 
     def counted(self, piece: pl.DataFrame) -> pl.DataFrame:
         errors = piece["error"]
@@ -41,76 +43,71 @@ class Tally:
             at = errors.is_not_null().arg_true()[0]
             self.first_failure = f"row {piece['row'][at]}, {errors[at]}"
         self.rows += piece.height
+        self.scored += piece["probability"].count()
         self.failed += errors.count()
+        self.skipped.update(dict(piece["skipped"].drop_nulls().value_counts(sort=True).rows()))
         return piece
 
 
-@dataclass
+class _RowsNeedComparingError(Exception):
+    """The file holds snapshots, or someone twice, so no piece of it can be scored alone."""
+
+
+@dataclass(frozen=True)
 class FileScorer:
-    predictor: Predictor
+    model: LoadedModel
     source: Path
-    today: date
-    sheet: str | None = None
-    id_column: str | None = None
+    options: IntakeOptions
     keep: Sequence[str] = ()
     reasons: Reasons | None = None
-    _contexts: dict[str, Context] = field(default_factory=dict, init=False)
-    _surveying: Lock = field(default_factory=Lock, init=False)
 
     def write(self, out: Path) -> Tally:
         if out.exists() and out.samefile(self.source):
             raise InputError("--out is the file being scored. Choose another name.")
-        tally = Tally()
-        write_table(map(tally.counted, _in_order(self._score, self._pieces())), out)
-        return tally
+        try:
+            return _write(self._piece_by_piece(), out)
+        except _RowsNeedComparingError:
+            return _write(self._all_at_once(), out)
+
+    def _all_at_once(self) -> Iterator[pl.DataFrame]:
+        roster = self.model.intake.file(self.source, self.options)
+        yield results(self.model, roster, self.reasons, self.keep)
+
+    def _piece_by_piece(self) -> Iterator[pl.DataFrame]:
+        """All that this keeps of a piece is a hash of each id, to notice anyone listed twice."""
+        manifest, whole = self.model.manifest, WholeFile(self._pieces)
+        options = replace(self.options, compare_rows=False)
+
+        def score(piece: Table) -> tuple[pl.DataFrame, NDArray[np.uint64]]:
+            source = TableSource(manifest, piece, options.day, whole)
+            roster = take_roster(manifest, source, options)
+            if rows_need_comparing(manifest, source, hashes := roster.ids.hashes()):
+                raise _RowsNeedComparingError
+            return results(self.model, roster, self.reasons, self.keep), hashes[hashes != 0]
+
+        seen = bytearray()
+        rows = _EXPLAINED_ROWS if self.reasons else _PIECE_ROWS
+        pieces = (part for piece in self._pieces() for part in piece.slices(rows))
+        for found, hashes in _in_order(score, pieces):
+            seen += hashes.data
+            yield found
+        if repeats_an_id(np.frombuffer(seen, np.uint64)):
+            raise _RowsNeedComparingError
 
     def _pieces(self) -> Iterator[Table]:
-        for piece in read_pieces(self.source, sheet=self.sheet):
-            yield from piece.slices(_EXPLAINED_ROWS if self.reasons else _PIECE_ROWS)
-
-    def _score(self, piece: Table) -> pl.DataFrame:
-        frame = piece.frame
-        id_column = self._find_id(frame)
-        ids = [frame[id_column].alias(EMPLOYEE_ID)] if id_column else []
-        kept = frame.select(list(dict.fromkeys(_column(frame, name) for name in self.keep)))
-        encoded = encode_table(self.predictor.manifest.inputs, piece, self.today, self._context)
-        found = results(self.predictor, encoded, self.reasons)
-        taken = {"row", EMPLOYEE_ID, *found.columns}
-        copies = [c.alias(f"{c.name} (kept)") if c.name in taken else c for c in kept]
-        return pl.DataFrame([piece.row_numbers, *ids, *copies, *found])
-
-    def _find_id(self, frame: pl.DataFrame) -> str | None:
-        if self.id_column:
-            return _column(frame, self.id_column)
-        return find_id(self.predictor, frame.columns)
-
-    def _context(self, header: str) -> Context:
-        """A doubtful cell is settled by its whole column, so the first one starts a second pass."""
-        with self._surveying:
-            if not self._contexts:
-                self._contexts = self._survey()
-        return self._contexts[header]
-
-    def _survey(self) -> dict[str, Context]:
-        fields = self.predictor.manifest.inputs
-        frames = (piece.frame for piece in read_pieces(self.source, sheet=self.sheet))
-        first = next(frames)
-        by_header = dict(zip(match_headers(fields, first.columns), fields, strict=True))
-        return survey(by_header, chain([first], frames), self.today)
+        return read_pieces(self.source, **self.model.intake.reading(self.options))
 
 
-def _column(frame: pl.DataFrame, name: str) -> str:
-    if (header := find_header(frame.columns, name)) is None:
-        raise InputError(f"The table has no column {name}. It has: {', '.join(frame.columns)}.")
-    return header
+def _write(pieces: Iterator[pl.DataFrame], out: Path) -> Tally:
+    tally = Tally()
+    write_table(map(tally.counted, pieces), out)
+    return tally
 
 
-def _in_order(
-    score: Callable[[Table], pl.DataFrame], pieces: Iterable[Table]
-) -> Iterator[pl.DataFrame]:
+def _in_order(score: Callable[[Table], Scored], pieces: Iterable[Table]) -> Iterator[Scored]:
     """Like `Executor.map`, but it reads only as far ahead as keeps the threads busy."""
     threads = min(available_cpus(), _MOST_THREADS)
-    pending: deque[Future[pl.DataFrame]] = deque()
+    pending: deque[Future[Scored]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for piece in pieces:
             pending.append(pool.submit(score, piece))

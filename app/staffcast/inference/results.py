@@ -1,4 +1,4 @@
-"""Predictions as columns."""
+"""A roster's results as columns."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,8 +8,14 @@ import polars as pl
 
 from staffcast.bundle.manifest import BANDS
 from staffcast.errors import RecordError
-from staffcast.inference.predictor import Predictor
-from staffcast.schema.encoder import Encoded, Matrix
+from staffcast.inference.model import LoadedModel
+from staffcast.intake.employment import EXPLANATIONS, Standing
+from staffcast.intake.roster import Roster
+from staffcast.intake.table_source import TableIds, TableSource
+from staffcast.schema.encoder import Matrix
+from staffcast.schema.headers import named_header
+
+_EXPLAINED_ROWS = 8192  # at a time
 
 
 class Reasons:
@@ -19,50 +25,92 @@ class Reasons:
         self._find, self._top = find, top
 
     def columns(self, matrix: Matrix) -> Sequence[pl.Series]:
-        rows = self._find(matrix, self._top) if len(matrix) else []
+        texts = [
+            [reason["text"] for reason in reasons]
+            for start in range(0, len(matrix), _EXPLAINED_ROWS)
+            for reasons in self._find(matrix[start : start + _EXPLAINED_ROWS], self._top)
+        ]
         return [
             pl.Series(
                 f"reason_{rank + 1}",
-                [row[rank]["text"] if rank < len(row) else None for row in rows],
+                [row[rank] if rank < len(row) else None for row in texts],
                 pl.String,
             )
             for rank in range(min(self._top, matrix.shape[1]))
         ]
 
 
-def results(predictor: Predictor, encoded: Encoded, reasons: Reasons | None = None) -> pl.DataFrame:
-    """A row for each encoded row: its prediction, or else its error."""
-    manifest = predictor.manifest
-    good = np.ones(len(encoded.matrix), np.bool_)
-    good[list(encoded.problems)] = False
-    matrix = encoded.matrix[good] if encoded.problems else encoded.matrix
-    probabilities = predictor.probabilities(matrix)
-    predictions, bands = predictor.verdicts(probabilities)
-    found = pl.DataFrame(
+def results(
+    model: LoadedModel, roster: Roster, reasons: Reasons | None = None, keep: Sequence[str] = ()
+) -> pl.DataFrame:
+    """A row for each of a table's: its prediction, or else why it has none."""
+    explanations = _explanations(roster)
+    found = _predictions(model, roster, explanations.gather(roster.people), reasons)
+    errors = pl.repeat(None, len(roster), dtype=pl.String, eager=True)
+    if len(roster.people) < len(roster):
+        places = pl.repeat(None, len(roster), dtype=pl.UInt32, eager=True)
+        found = found.select(
+            pl.all().gather(places.scatter(roster.people, np.arange(found.height)))
+        )
+        errors.scatter(
+            list(roster.problems), [str(RecordError(p)) for p in roster.problems.values()]
+        )
+    about = {**model.stated_horizon, "model_version": model.bundle.version}
+    found = found.with_columns(**{name: pl.lit(value) for name, value in about.items()}).select(
+        pl.exclude("warnings"),
+        "warnings",
+        skipped=pl.when(pl.Series(roster.passed_over)).then(explanations),
+        error=errors,
+    )
+    return pl.DataFrame([*_identity(roster, keep, found.columns), *found])
+
+
+def _identity(roster: Roster, keep: Sequence[str], taken: Sequence[str]) -> list[pl.Series]:
+    """The row's number, the id if the table has one, and the columns to keep."""
+    source, ids = roster.source, roster.ids
+    assert isinstance(source, TableSource) and isinstance(ids, TableIds)
+    columns = [source.table.row_numbers, *([ids.column] if ids.headers else [])]
+    taken = [*taken, *(column.name for column in columns)]
+    headers = dict.fromkeys(named_header(source.headers, "--keep", name) for name in keep)
+    frame = source.table.frame
+    return columns + [frame[h].alias(f"{h} (kept)" if h in taken else h) for h in headers]
+
+
+def _explanations(roster: Roster) -> pl.Series:
+    texts = pl.Series([EXPLANATIONS.get(standing) for standing in Standing], dtype=pl.String)
+    asides = roster.source.asides
+    found = texts.gather(roster.standings.astype(np.uint32))
+    return found.scatter(sorted(asides), [asides[at] for at in sorted(asides)]) if asides else found
+
+
+def _predictions(
+    model: LoadedModel, roster: Roster, leavers_warnings: pl.Series, reasons: Reasons | None
+) -> pl.DataFrame:
+    """A row for each person."""
+    probabilities = model.probabilities(roster.matrix)
+    predictions, bands = model.verdicts(probabilities)
+    warnings = _input_warnings(model, roster.matrix, leavers_warnings)
+    return pl.DataFrame(
         {"probability": probabilities, "prediction": predictions, "band": pl.Series(BANDS)[bands]}
-    ).with_columns(*(reasons.columns(matrix) if reasons else ()), _warnings(predictor, matrix))
-    errors = pl.repeat(None, len(good), dtype=pl.String, eager=True)
-    if encoded.problems:
-        places = pl.Series(np.where(good, np.cumsum(good) - 1, np.nan), nan_to_null=True)
-        found = found.select(pl.all().gather(places.cast(pl.UInt32)))
-        bad = sorted(encoded.problems)
-        errors.scatter(bad, [str(RecordError(encoded.problems[row])) for row in bad])
-    about: dict[str, Any] = {"horizon": manifest.horizon} if manifest.task == "attrition" else {}
-    about["model_version"] = predictor.bundle.version
-    constants = {name: pl.lit(value) for name, value in about.items()}
-    return found.with_columns(**constants).select(pl.exclude("warnings"), "warnings", error=errors)
+    ).with_columns(*(reasons.columns(roster.matrix) if reasons else ()), warnings)
 
 
-def _warnings(predictor: Predictor, matrix: Matrix) -> pl.Series:
+def _input_warnings(model: LoadedModel, matrix: Matrix, about_people: pl.Series) -> pl.Series:
     """Each row's warnings as one text. Rows are unusual in few ways, so each is worded once."""
-    encoder, always = predictor.encoder, predictor.manifest.warnings
-    unusual = encoder.unusual(matrix)
+    unusual = model.encoder.unusual(matrix)
     rows = np.flatnonzero(unusual.any(axis=1))
     ways = np.packbits(np.hstack([unusual[rows], np.isnan(matrix[rows])]), axis=1)
     keys = np.ascontiguousarray(ways).view(f"V{ways.shape[1]}").ravel()
     _, examples, way = np.unique(keys, return_index=True, return_inverse=True)
-    worded = encoder.warnings(matrix[rows[examples]]).values()
-    texts = [" ".join(always + particular) or None for particular in [[], *worded]]
+    worded = [[], *model.encoder.warnings(matrix[rows[examples]]).values()]
     chosen = np.zeros(len(matrix), np.uint32)
     chosen[rows] = way + 1
-    return pl.Series("warnings", texts, pl.String).gather(chosen)
+
+    def column(before: list[str]) -> pl.Series:
+        texts = [" ".join(before + particular) or None for particular in worded]
+        return pl.Series("warnings", texts, pl.String).gather(chosen)
+
+    warnings = column(model.warnings)
+    for text in about_people.drop_nulls().unique():
+        warnings = column([*model.warnings, text]).zip_with(about_people.eq_missing(text), warnings)
+    return warnings

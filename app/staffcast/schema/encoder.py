@@ -12,6 +12,9 @@ from staffcast.values.words import UnreadableError, Value
 
 Matrix = NDArray[np.float32]
 
+# A number that never passed one of these is likely a rating, whose scale has nothing beyond it.
+_TOPS_OF_SCALES = (1, 3, 4, 5, 6, 7, 10)
+
 
 @dataclass(frozen=True)
 class Encoded:
@@ -27,12 +30,30 @@ class Encoder:
         self._readers = [(field.name, field.read) for field in fields]
         self._lowest, self._highest = np.array([_usual_range(f) for f in fields], np.float32).T
 
-    def encode(self, record: Mapping[str, Value], context: Context) -> list[float]:
-        """One matrix row, from a record that has every field under its snake_case name."""
-        try:
-            return [read(record[name], context) for name, read in self._readers]
-        except UnreadableError:
-            raise RecordError(self._problems(record, context)) from None
+    def encode(
+        self,
+        record: Mapping[str, Value],
+        context: Context,
+        contexts: Mapping[str, Context] | None = None,
+    ) -> list[float]:
+        """One matrix row, from a record that has every field under its snake_case name.
+
+        `contexts` takes the place of `context` for the fields that it names.
+        """
+        if not contexts:
+            try:
+                return [read(record[name], context) for name, read in self._readers]
+            except UnreadableError:
+                pass  # read again, for every field's problem
+        row, problems = [], []
+        for name, read in self._readers:
+            try:
+                row.append(read(record[name], (contexts or {}).get(name, context)))
+            except UnreadableError as error:
+                problems.append(Problem(name, str(error)))
+        if problems:
+            raise RecordError(problems)
+        return row
 
     def stack(self, rows: Sequence[Sequence[float]]) -> Matrix:
         return np.array(rows, np.float32).reshape(-1, len(self.fields))
@@ -52,15 +73,6 @@ class Encoder:
                 found.setdefault(row, []).append(warning(self.fields[column], blank=blank))
         return found
 
-    def _problems(self, record: Mapping[str, Value], context: Context) -> list[Problem]:
-        problems = []
-        for name, read in self._readers:
-            try:
-                read(record[name], context)
-            except UnreadableError as error:
-                problems.append(Problem(name, str(error)))
-        return problems
-
 
 def warning(field: Field, *, blank: bool) -> str:
     if blank:
@@ -71,6 +83,9 @@ def warning(field: Field, *, blank: bool) -> str:
 
 
 def _usual_range(field: Field) -> tuple[float, float]:
+    if isinstance(field, Number) and field.low >= 0 and field.high in _TOPS_OF_SCALES:
+        margin = (field.high - field.low) / 20
+        return max(0, field.low - margin) if field.low <= 1 else 0, field.high + margin
     if isinstance(field, Number | Tenure):
-        return field.far_range
+        return field.usual_range
     return (0, field.unseen - 1) if isinstance(field, Category) else (0, 5)

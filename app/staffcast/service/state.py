@@ -8,6 +8,7 @@ from pathlib import Path
 
 from staffcast.analysis.explain.explainer import Explainer
 from staffcast.bundle.store import ModelStore
+from staffcast.decisions.recorder import Recorder
 from staffcast.errors import StaffcastError, UnavailableError
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
@@ -18,7 +19,6 @@ from staffcast.service.http.keyring import Keyring
 from staffcast.service.running.batcher import Batcher
 from staffcast.service.running.lanes import Lane
 from staffcast.service.running.live import LiveModels
-from staffcast.service.running.recorder import Recorder
 from staffcast.service.settings import Settings
 from staffcast.service.telemetry.logs import AccessLog, log_crash, logger
 from staffcast.service.telemetry.metrics import Metrics
@@ -43,7 +43,7 @@ class Service:
         self.log = DecisionLog(self.engine)
         self.overrides = LatestOverrides(self.engine)
         self.log_is_up = True
-        self.recorder = Recorder(self.log, self.metrics)
+        self.recorder = Recorder(self.log, self.metrics.count_predictions)
         self.batcher = Batcher(self.recorder)
         # Big jobs take turns on one thread. That bounds memory and leaves room for small ones.
         self.bulk = Lane(1, limits.WAITING_BULK_JOBS)

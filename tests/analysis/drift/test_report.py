@@ -6,9 +6,8 @@ import pytest
 from staffcast.analysis.drift.report import drift
 from staffcast.bundle.store import demo_store
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.columns import encode_frame
 from staffcast_training.synthetic import attrition_table, performance_table
-from tests.support.staff import staff
+from tests.support.staff import encoded, staff
 
 
 @pytest.fixture
@@ -17,7 +16,7 @@ def predictor(store):
 
 
 def drift_of(predictor, records):
-    rows = [predictor.reader.read(record, date.today()).row for record in records]
+    rows = [predictor.intake.record(record, date.today()).row for record in records]
     return drift(predictor, predictor.encoder.stack(rows))
 
 
@@ -26,7 +25,7 @@ def drift_of(predictor, records):
 )
 def test_it_is_quiet_on_samples_of_the_same_population_of_any_size(task, table):
     predictor = Predictor(demo_store().open(task))
-    matrix = encode_frame(predictor.manifest.inputs, table(30_000, 5), date.today()).matrix
+    matrix = encoded(predictor, table(30_000, 5))
     random = np.random.default_rng(0)
     for size in [30, 50, 99] * 15 + [100, 150, 400] * 10 + [3000, 30_000]:
         status = drift(predictor, random.choice(matrix, size)).status

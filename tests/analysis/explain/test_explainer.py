@@ -8,11 +8,11 @@ from staffcast.analysis.explain.shapley import Shapley
 from staffcast.analysis.explain.wording import sentence
 from staffcast.bundle.store import demo_store
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.columns import encode_frame
 from staffcast.schema.fields import Category, Flag, Number, Rating, Tenure
 from staffcast_training.synthetic import attrition_table, performance_table
 from tests.support.bundles import EXAMPLES
 from tests.support.shapley import background_of, by_enumeration, by_orderings
+from tests.support.staff import encoded
 
 TODAY = date(2026, 1, 1)
 TABLES = {"attrition": attrition_table, "performance": performance_table}
@@ -23,7 +23,7 @@ WORST_ERROR, MEAN_ERROR = 0.03, 0.005
 
 def demo(task, rows):
     predictor = Predictor(demo_store().open(task))
-    return predictor, encode_frame(predictor.manifest.inputs, TABLES[task](rows, 77), TODAY).matrix
+    return predictor, encoded(predictor, TABLES[task](rows, 77), day=TODAY)
 
 
 def assert_close(effects, exact):
@@ -82,7 +82,7 @@ def test_the_baseline_is_near_the_mean_score(task):
 
 def test_performance_sums_by_the_five_groups():
     predictor, _ = demo("performance", 1)
-    record = predictor.reader.read(predictor.manifest.example, TODAY)
+    record = predictor.intake.record(predictor.manifest.example, TODAY)
     explanation = Explainer(predictor).explain(record)
     effects = {factor["field"]: factor["effect"] for factor in explanation["factors"]}
     assert len(explanation["groups"]) == 5
@@ -93,7 +93,7 @@ def test_performance_sums_by_the_five_groups():
 
 def test_reasons_are_the_head_of_the_explanation(store):
     predictor = Predictor(store.open("attrition"))
-    record = predictor.reader.read(EXAMPLES["attrition"], TODAY)
+    record = predictor.intake.record(EXAMPLES["attrition"], TODAY)
     explainer, matrix = Explainer(predictor), predictor.encoder.stack([record.row])
     factors = explainer.explain(record)["factors"]
     sizes = [abs(factor["effect"]) for factor in factors]

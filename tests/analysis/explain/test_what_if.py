@@ -17,7 +17,7 @@ def predictor(store):
 
 def ask(predictor, *scenarios, record=RECORD):
     today = date.today()
-    return what_if(predictor, predictor.reader.read(record, today), scenarios, today)
+    return what_if(predictor, predictor.intake.record(record, today), scenarios, today)
 
 
 def test_each_scenario_starts_from_the_record(predictor):

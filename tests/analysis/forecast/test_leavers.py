@@ -1,16 +1,11 @@
-from datetime import date
-
 import pytest
 
 from staffcast.analysis.forecast.leavers import forecast
-from staffcast.analysis.workforce import Records, Rows
 from staffcast.errors import InputError
 from staffcast.inference.predictor import Predictor
-from staffcast.tables.reader import read_table
+from staffcast.intake.options import IntakeOptions
 from tests.support.bundles import publish
 from tests.support.staff import as_csv, staff
-
-TODAY = date.today()
 
 
 @pytest.fixture
@@ -29,7 +24,9 @@ def teams(rated=False, **sizes):
 
 
 def of(predictor, records, *arguments, **options):
-    return forecast(predictor, Records(records, TODAY), *arguments, **options)
+    return forecast(
+        predictor, predictor.intake.records(records, IntakeOptions()), *arguments, **options
+    )
 
 
 def test_expected_leavers_are_the_sum_of_the_probabilities(attrition):
@@ -47,7 +44,7 @@ def test_expected_leavers_are_the_sum_of_the_probabilities(attrition):
 
 def test_a_file_gives_what_its_records_give(attrition, performance):
     records = teams(rated=True, red=30, blue=7, green=2)
-    rows = Rows(read_table(as_csv(records)), TODAY)
+    rows = attrition.intake.file(as_csv(records), IntakeOptions())
     expected = of(attrition, records, "team", performance)
     assert forecast(attrition, rows, "team", performance) == expected
 
@@ -69,7 +66,7 @@ def test_spellings_of_one_value_are_one_group(attrition):
     values += [1, "1", 1.0, 1, 1, True, True, True, True, True]
     records = [record | {"team": team} for record, team in zip(staff(20), values, strict=True)]
     found = {group.group: group.people for group in of(attrition, records, "team").groups}
-    assert found == {"Red": 5, None: 5, "1": 5, "True": 5}
+    assert found == {"Red": 5, None: 5, "1": 5, "true": 5}
 
 
 def test_an_unknown_column_is_refused(attrition):
@@ -89,16 +86,6 @@ def test_bad_rows_are_counted_and_cannot_pad_a_request(attrition):
     for records in ([], bad, bad + staff(4)):
         with pytest.raises(InputError, match="at least 5 people"):
             of(attrition, records)
-
-
-def test_copies_are_one_person_to_a_caller_who_may_not_score(attrition):
-    copies = staff(1, 9, team="target", salary=None) * 20
-    for records in (copies, copies + staff(4)):
-        with pytest.raises(InputError, match="5 different records"):
-            of(attrition, records, may_score=False)
-        assert of(attrition, records).overall.people == len(records)
-    result = of(attrition, copies + teams(red=40, blue=25), "team", may_score=False)
-    assert [group.group for group in result.groups] == ["red"]
 
 
 def test_high_performers_at_high_risk_are_counted_where_there_are_ratings(attrition, performance):
@@ -123,9 +110,10 @@ def test_a_few_rated_people_cannot_be_found_by_subtraction(attrition, performanc
 
 def test_what_weakens_the_forecast_is_stated(store):
     version = publish(store, "attrition", has_skill=False, horizon_months=None)
-    records = staff(6, department="Legal", employee_id=7) + staff(4, satisfaction=None)
+    records = staff(5, department="Legal") + staff(6, department="Legal", employee_id=7)
+    records += staff(4, satisfaction=None)
     text = " ".join(of(Predictor(store.open("attrition", version)), records).warnings)
-    for part in ("no better than chance", "by when", "repeat an employee id: 5", "for 6 people"):
+    for part in ("no better than chance", "by when", "passed over: 5", "for 6 people"):
         assert part in text
     assert "satisfaction" not in text
 

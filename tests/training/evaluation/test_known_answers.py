@@ -4,8 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from staffcast.schema.encoder import Encoder
-from staffcast.schema.fields import Category, Flag, Number, Rating, Tenure
-from staffcast.schema.records import RecordReader
+from staffcast.schema.fields import Category, Context, Flag, Number, Rating, Tenure
 from staffcast_training.evaluation.known_answers import known_answers
 from staffcast_training.examples import Examples
 
@@ -16,8 +15,9 @@ def reread(fields, matrix, day):
     """The known answers as a later request on that day would encode them."""
     rows = np.arange(len(matrix))
     answers = known_answers(MODEL, Examples(fields, matrix.astype(np.float32), rows % 2, rows), 0)
-    reader = RecordReader("Record", Encoder(fields), None)
-    encoded = np.array([reader.read(each.record, day).row for each in answers], np.float32)
+    encoded = np.array(
+        [Encoder(fields).encode(each.record, Context(day)) for each in answers], np.float32
+    )
     assert MODEL.predict(encoded).tolist() == [each.probability for each in answers]
     return answers, encoded
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from staffcast.errors import InputError
-from staffcast.schema.columns import find_header
+from staffcast.schema.headers import find_header
 from staffcast.tasks import Task
 from staffcast.values.dates import DateOrder
 from staffcast.values.numbers import DecimalMark

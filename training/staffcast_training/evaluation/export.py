@@ -6,7 +6,7 @@ import numpy as np
 
 from staffcast.bundle.manifest import MODEL_FILE
 from staffcast.errors import StaffcastError
-from staffcast.inference.predictor import DECIMALS
+from staffcast.inference.model import DECIMALS
 from staffcast.inference.session import Session
 from staffcast.schema.encoder import Matrix
 from staffcast_training.examples import Examples

@@ -19,9 +19,9 @@ from staffcast.analysis.bias.tables import (
     with_intersections,
 )
 from staffcast.errors import InputError
-from staffcast.inference.frames import find_id
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.columns import encode_frame, find_header
+from staffcast.intake.roster import Roster
+from staffcast.schema.headers import named_header
 
 MOST_GROUPS = 250
 
@@ -41,11 +41,10 @@ class Audit:
     warnings: list[str]
 
 
-def audit_table(
+def audit_roster(
     predictor: Predictor,
-    frame: pl.DataFrame,
+    roster: Roster,
     groups: Sequence[str],
-    today: date,
     *,
     outcome: NDArray[np.float64] | None = None,
     favourable: Favourable | None = None,
@@ -54,21 +53,12 @@ def audit_table(
 
     `outcome` is 1 or 0 for each row, and NaN where it is not known.
     """
-    manifest = predictor.manifest
-    headers = dict.fromkeys(named_column(frame, "--group", name) for name in groups)
-    encoded = encode_frame(manifest.inputs, frame, today)
-    readable = ~np.isin(np.arange(frame.height), list(encoded.problems))
-    if not readable.any():
-        causes = [f" The first fails on {each[0]}." for each in encoded.problems.values()]
-        raise InputError(f"The table has no row that can be scored.{''.join(causes[:1])}")
-    used = readable.copy()
-    if id_column := find_id(predictor, frame.columns):
-        ids = frame[id_column].filter(readable)
-        used[readable] = ids.is_null() | ids.is_last_distinct()
-    warnings = manifest.warnings
-    if repeats := int(readable.sum() - used.sum()):
-        warnings.append(f"Rows that repeat an employee id: {repeats:,}. Only the last one counts.")
-    frame, matrix = frame.filter(used), encoded.matrix[used]
+    manifest, used, matrix, today = predictor.manifest, roster.people, roster.matrix, roster.day
+    headers = dict.fromkeys(named_header(roster.source.headers, "--group", name) for name in groups)
+    warnings = manifest.warnings + roster.skipped().warnings()
+    if not len(used):
+        raise InputError(" ".join(["The table has no row that can be scored.", *warnings]))
+    frame = roster.source.original.frame[used]
     scored = Scored(
         predictor.probabilities(matrix),
         manifest.cutoffs.yes,
@@ -80,7 +70,7 @@ def audit_table(
         task=manifest.task,
         version=predictor.bundle.version,
         rows=frame.height,
-        unreadable_rows=len(encoded.problems),
+        unreadable_rows=len(roster.problems),
         favourable=scored.favourable,
         threshold=scored.threshold,
         median=scored.median,
@@ -88,14 +78,6 @@ def audit_table(
         tables=[bias_table(grouping, scored) for grouping in with_intersections(groupings)],
         proxies=find_proxies(manifest.inputs, matrix, groupings),
         warnings=warnings,
-    )
-
-
-def named_column(frame: pl.DataFrame, option: str, name: str) -> str:
-    if header := find_header(frame.columns, name):
-        return header
-    raise InputError(
-        f"{option}: the table has no column {name}. It has {', '.join(frame.columns[:40])}."
     )
 
 

@@ -6,6 +6,7 @@ Size alone would fire on every small sample, and significance alone on every lar
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from statistics import NormalDist
 from typing import Literal
 
@@ -13,9 +14,11 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field
 
-from staffcast.analysis.workforce import Rows
 from staffcast.bundle.summary import Distribution, count_in_bins
+from staffcast.errors import RecordError
 from staffcast.inference.predictor import Predictor
+from staffcast.intake.employment import EXPLANATIONS, LEAVERS
+from staffcast.intake.roster import Roster
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.schema import fields
 from staffcast.schema.encoder import Matrix
@@ -26,6 +29,7 @@ Status = Literal["steady", "drifted", "too few to say"]
 
 RECENT = 5000
 
+_LEAVERS_WARNINGS = [EXPLANATIONS[standing].encode() for standing in LEAVERS]
 _LARGE_PSI = 0.1
 _FALSE_ALARMS = 0.001
 _RAREST_SHARE = 0.001  # keeps the index finite where a bin is empty
@@ -61,19 +65,20 @@ class Drift(BaseModel):
     warnings: list[str]
 
 
-def file_drift(predictor: Predictor, rows: Rows) -> Drift:
-    readable = rows.encode(predictor)
-    return drift(predictor, readable.matrix, readable.skipped.warnings())
+def roster_drift(predictor: Predictor, roster: Roster) -> Drift:
+    return drift(predictor, roster.matrix, roster.skipped().warnings())
 
 
 def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) -> Drift:
-    """The same employee, asked about again with the same values, counts once."""
+    """Someone asked about again with the same values counts once, and a leaver not at all."""
     records: dict[object, Record] = {}
     traffic = log.recent_inputs(predictor.manifest.task, predictor.bundle.version, last)
     for place, decision in enumerate(traffic):
+        if any(warning in decision.answer for warning in _LEAVERS_WARNINGS):
+            continue
         employee_id, inputs = decision.employee_id, decision.inputs
-        [record] = predictor.read_each([orjson.loads(inputs)], decision.day)
-        if isinstance(record, Record):  # or another model once had this version's number
+        with suppress(RecordError):  # another model may once have had this version's number
+            record = predictor.intake.record(orjson.loads(inputs), decision.day)
             records[place if employee_id is None else (employee_id, inputs)] = record
     return drift(predictor, predictor.encoder.stack([each.row for each in records.values()]))
 

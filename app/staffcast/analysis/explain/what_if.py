@@ -7,7 +7,8 @@ from math import isnan
 from typing import Any
 
 from staffcast.errors import Problem, RecordError
-from staffcast.inference.predictor import DECIMALS, Predictor
+from staffcast.inference.model import DECIMALS
+from staffcast.inference.predictor import Predictor
 from staffcast.schema.encoder import warning
 from staffcast.schema.fields import Number, Tenure
 from staffcast.schema.records import Record
@@ -26,7 +27,7 @@ def what_if(
     for index, changes in enumerate(scenarios):
         try:
             inputs = {**record.inputs, **_by_name(predictor, changes)}
-            changed.append(predictor.reader.read(inputs, today))
+            changed.append(predictor.intake.record(inputs, today))
         except RecordError as error:
             problems += [Problem(f"scenarios.{index}.{at}", why) for at, why in error.problems]
     if problems:
@@ -51,7 +52,7 @@ def _by_name(predictor: Predictor, changes: Changes) -> dict[str, object]:
     """A record may carry keys that the model ignores. Ignoring a change would say "no effect"."""
     named: dict[str, object] = {}
     for key, value in changes.items():
-        name = predictor.reader.name_of(key)
+        name = predictor.intake.name_of(key)
         if name is None:
             key = key[:_LONGEST_KEY]
             names = [field.name for field in predictor.manifest.inputs]

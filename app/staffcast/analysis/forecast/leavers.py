@@ -9,17 +9,14 @@ from pydantic import BaseModel, Field
 from staffcast.analysis.forecast import withholding
 from staffcast.analysis.forecast.intervals import CONFIDENCE, Labels, leaver_intervals
 from staffcast.analysis.forecast.withholding import (
-    HidesEveryone,
     People,
     head_count,
     members,
     showable,
 )
-from staffcast.analysis.workforce import Readable, Skipped, Workforce, employee_ids, still_employed
 from staffcast.errors import InputError
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.fields import keys_of
-from staffcast.schema.records import id_text
+from staffcast.intake.roster import Roster, Skipped
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.odds import Floats
 from staffcast.values.words import fold, is_blank
@@ -66,18 +63,16 @@ class Forecast(BaseModel):
 
 def forecast(
     attrition: Predictor,
-    workforce: Workforce,
+    staff: Roster,
     group_by: str | None = None,
     performance: Predictor | None = None,
-    *,
-    may_score: bool = True,
 ) -> Forecast:
-    """Unless the caller `may_score` individuals anyway, copies of a record count as one person."""
-    staff = still_employed(workforce, attrition)
-    sent = employee_ids(workforce, attrition)
-    ids = [id_text(sent[row]) if sent else None for row in staff.rows.tolist()]
-    safe = _privacy_rule(staff, ids, may_score=may_score)
-    names, labels = _groups(workforce, attrition, group_by, staff.rows)
+    ids = [None if each is None else str(each) for each in staff.ids.at(staff.people)]
+    safe = withholding.enough_people(ids)
+    if not safe(np.arange(len(ids))):
+        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {head_count(ids)}."
+        raise InputError(" ".join([needs, *staff.skipped().warnings()]))
+    names, labels = _groups(staff, attrition, group_by)
     everyone = np.arange(len(labels))
     shown = sorted(showable(members(labels, everyone), safe))
     # Withheld groups are pooled, under the label after the last shown one.
@@ -87,9 +82,9 @@ def forecast(
     [overall] = _figures(attrition, staff, probabilities, np.zeros_like(labels))
     parts = _figures(attrition, staff, probabilities, labels) if group_by else []
     warnings = _warnings(attrition, ids, staff)
-    if performance and workforce.carries(performance):
-        rated, likely = _likely_to_perform(performance, workforce, staff)
-        counted = likely & (probabilities >= attrition.manifest.cutoffs.high)
+    if performance and (ratings := performance.intake.same_people(staff)):
+        rated, likely = _likely_to_perform(performance, ratings, staff)
+        counted = likely & (probabilities >= attrition.cutoffs.high)
         if safe(rated):
             overall["high_performers"] = _high_performers(rated, counted)
             warnings += [f"Performance model: {each}" for each in performance.manifest.warnings]
@@ -104,46 +99,24 @@ def forecast(
         group_by=group_by,
         groups=sorted(groups, key=lambda group: -group.expected_share),
         withheld=Withheld(groups=len(names) - len(shown), **pool[0]) if pool else None,
-        outcome=attrition.manifest.outcome,
-        horizon=attrition.manifest.horizon,
+        outcome=attrition.manifest.outcome.replace(attrition.manifest.horizon, attrition.horizon),
+        horizon=attrition.horizon,
         model=attrition.model,
-        columns=workforce.headers(),
-        skipped=staff.skipped,
+        columns=staff.source.headers,
+        skipped=staff.skipped(),
         warnings=warnings,
     )
 
 
-def _privacy_rule(staff: Readable, ids: list[str | None], *, may_score: bool) -> HidesEveryone:
-    everyone = np.arange(len(staff.rows))
-    enough = withholding.enough_people(ids)
-    if not enough(everyone):
-        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {head_count(ids)}."
-        raise InputError(" ".join([needs, *staff.skipped.warnings()]))
-    if may_score:
-        return enough
-    varied = withholding.enough_different_people(staff.matrix)
-    if not varied(everyone):
-        raise InputError(
-            f"A forecast needs at least {SMALLEST_GROUP} different records, with no one record "
-            "making up more than half. Send more people, or use a key with the score scope."
-        )
-    return lambda people: enough(people) and varied(people)
-
-
 def _groups(
-    workforce: Workforce, predictor: Predictor, group_by: str | None, rows: People
+    staff: Roster, predictor: Predictor, group_by: str | None
 ) -> tuple[list[str | None], Labels]:
     """Each group's name as first written, in folded order, and each person's group."""
     if not group_by:
-        return [None], np.zeros_like(rows)
-    spellings = [
-        keys_of(field) for field in predictor.manifest.inputs if group_by in keys_of(field)
-    ]
-    column = workforce.column(group_by, *(key for keys in spellings for key in keys))
-    if column is None:
-        raise InputError("The column to group by is not in the data. Check its spelling.")
-    # True and 1 would be one key of a dict.
-    values = [str(v) if type(v) is bool else v for v in map(column.__getitem__, rows.tolist())]
+        return [None], np.zeros_like(staff.people)
+    inputs = staff.source.layout.inputs.get(predictor.intake.name_of(group_by) or "")
+    cells = staff.column(inputs[0] if inputs else group_by, "The column to group by")
+    values = [cells.values[code] for code in cells.codes.tolist()]
     keys = {value: "" if is_blank(value) else fold(value) for value in values}
     names = {key: str(value).strip() if key else None for value, key in reversed(keys.items())}
     numbers = {key: number for number, key in enumerate(sorted(names))}
@@ -151,9 +124,11 @@ def _groups(
 
 
 def _figures(
-    predictor: Predictor, staff: Readable, probabilities: Floats, labels: Labels
+    predictor: Predictor, staff: Roster, probabilities: Floats, labels: Labels
 ) -> list[dict[str, Any]]:
-    intervals = leaver_intervals(predictor.manifest.summary, staff.matrix, probabilities, labels)
+    intervals = leaver_intervals(
+        predictor.manifest.summary, staff.matrix, probabilities, labels, months=predictor.months
+    )
     totals = np.bincount(labels).tolist(), np.bincount(labels, probabilities).tolist()
     return [
         {
@@ -167,22 +142,21 @@ def _figures(
 
 
 def _likely_to_perform(
-    performance: Predictor, workforce: Workforce, staff: Readable
+    performance: Predictor, ratings: Roster, staff: Roster
 ) -> tuple[People, NDArray[np.bool_]]:
     """The staff who have every rating, and (staff,) whether each is likely to meet their goals."""
-    ratings = workforce.encode(performance)
     likely = performance.probabilities(ratings.matrix) >= performance.manifest.cutoffs.yes
-    rated = np.flatnonzero(np.isin(staff.rows, ratings.rows))
-    return rated, np.isin(staff.rows, ratings.rows[likely])
+    rated = np.flatnonzero(np.isin(staff.people, ratings.people))
+    return rated, np.isin(staff.people, ratings.people[likely])
 
 
 def _high_performers(rated: People, counted: NDArray[np.bool_]) -> HighPerformers:
     return HighPerformers(rated=len(rated), at_high_risk=int(counted[rated].sum()))
 
 
-def _warnings(predictor: Predictor, ids: list[str | None], staff: Readable) -> list[str]:
+def _warnings(predictor: Predictor, ids: list[str | None], staff: Roster) -> list[str]:
     manifest = predictor.manifest
-    found = manifest.warnings + staff.skipped.warnings()
+    found = predictor.warnings + staff.skipped().warnings()
     if manifest.horizon_months is None:
         found.append(_NO_HORIZON)
     if repeats := len(ids) - head_count(ids):

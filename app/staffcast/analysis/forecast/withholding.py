@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.schema.encoder import Matrix
 from staffcast.tasks import SMALLEST_GROUP
 
 People = NDArray[np.intp]
@@ -19,18 +18,6 @@ def head_count(ids: Iterable[str | None]) -> int:
 
 def enough_people(ids: Sequence[str | None]) -> HidesEveryone:
     return lambda people: head_count(ids[at] for at in people.tolist()) >= SMALLEST_GROUP
-
-
-def enough_different_people(matrix: Matrix) -> HidesEveryone:
-    """Copies of one record would pass for a group, and would drown out a few other records."""
-    blankless = np.nan_to_num(matrix, nan=np.inf)
-    profiles = np.unique(blankless, axis=0, return_inverse=True)[1]
-
-    def hides_everyone(people: People) -> bool:
-        copies = np.unique(profiles[people], return_counts=True)[1]
-        return len(copies) >= SMALLEST_GROUP and 2 * int(copies.max()) <= len(people)
-
-    return hides_everyone
 
 
 def showable(

@@ -9,8 +9,9 @@ import polars as pl
 from staffcast.errors import InputError
 from staffcast.intake.history.given import GivenTable
 from staffcast.intake.history.periods import read_periods
-from staffcast.schema.columns import encode_column, find_header
+from staffcast.schema.columns import encode_column
 from staffcast.schema.fields import Number
+from staffcast.schema.headers import find_header
 from staffcast.tables.table import Table
 from staffcast.values.date_columns import read_dates
 from staffcast.values.dates import DateOrder, proven_order

@@ -39,6 +39,12 @@ class Ranged(Named):
         margin = (self.high - self.low) / 2
         return self.low - margin, self.high + margin
 
+    @property
+    def usual_range(self) -> tuple[float, float]:
+        """Outside this a value draws a warning."""
+        low, high = self.far_range
+        return (max(0, low) if self.low >= 0 else low), high
+
     def is_plausible(self, number: float) -> bool:
         low, high = self.far_range
         return low <= number <= high

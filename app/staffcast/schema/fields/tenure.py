@@ -24,17 +24,11 @@ class Tenure(Ranged):
     kind: Literal["tenure"] = "tenure"
     order: DateOrder | None = None
 
-    @property
-    def far_range(self) -> tuple[float, float]:
-        low, high = super().far_range
-        return max(0, low), high
-
     def read(self, value: Value, context: Context) -> float:
         years = (
             read_duration(str(value), "years") if is_duration(str(value)) else small_number(value)
         )
-        if years is not None and 0 <= years < LONGEST_TENURE:
+        if years is not None and abs(years) < LONGEST_TENURE:
             return years
-        # A file that proves its own order overrules the one that training saw.
         hired = read_date(value, None if context.order == "mixed" else context.order or self.order)
         return BLANK if hired is None else (context.today - hired).days / DAYS_PER_YEAR

@@ -1,14 +1,17 @@
 """What routes ask FastAPI for. List the caller first, so that the key is checked first."""
 
+from datetime import date
 from typing import Annotated, Any
 
-from fastapi import Depends, Query, Request, Response, Security
+from fastapi import Depends, Request, Response, Security
 from fastapi.security import HTTPBearer
 
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.keys import Caller, Scope
+from staffcast.service.http.queries import Day, Horizon, Version, check_query
 from staffcast.service.state import Service
 from staffcast.tasks import Task, as_task
+from staffcast.values.horizons import read_horizon
 
 _BEARER = HTTPBearer(auto_error=False, scheme_name="key")
 
@@ -33,9 +36,16 @@ async def choose_model(service: Service, task: Task, version: int | None) -> Pre
     return await service.light.run(service.models.get, task, version)
 
 
+def at_horizon(model: Predictor, horizon: str | None, day: date) -> Predictor:
+    return model if horizon is None else model.at_horizon(read_horizon(horizon), day)
+
+
 def _needs(scope: Scope | None) -> Any:
     async def caller(request: Request, _: Annotated[object, Security(_BEARER)]) -> Caller:
-        return admit(request, scope)
+        admitted = admit(request, scope)
+        if request.scope["query_string"]:
+            check_query(request)
+        return admitted
 
     return Security(caller, scopes=[scope] if scope else [])
 
@@ -45,14 +55,17 @@ async def _service(request: Request) -> Service:
     return service
 
 
-async def _model(service: "Parts", task: str, version: "Version" = None) -> Predictor:
+async def _model(service: "Parts", task: str, version: Version = None) -> Predictor:
     return await choose_model(service, as_task(task), version)
 
 
+async def _model_asked(model: "Model", day: Day, horizon: Horizon = None) -> Predictor:
+    return at_horizon(model, horizon, day)
+
+
 Parts = Annotated[Service, Depends(_service)]
-Version = Annotated[int | None, Query(ge=1, description="Pin a version. Default: the live one.")]
-Sheet = Annotated[str | None, Query(description="The sheet of an uploaded workbook.")]
 Model = Annotated[Predictor, Depends(_model)]
+ModelAtHorizon = Annotated[Predictor, Depends(_model_asked)]
 
 AnyKey = Annotated[Caller, _needs(None)]
 Scorer = Annotated[Caller, _needs("score")]

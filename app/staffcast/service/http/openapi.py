@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, WithJsonSchema
 
 from staffcast.inference.predictor import Predictor
+from staffcast.schema.records import record_schema
 from staffcast.service.http.problems import MEDIA_TYPE, ProblemDocument
 from staffcast.tasks import TASKS, Task
 
@@ -87,8 +88,8 @@ def _fill(node: Any, task: str, schemas: Schema) -> Any:
 
 
 def _model_schemas(predictor: Predictor) -> Schema:
-    record = predictor.reader.adapter.json_schema()
     example, name = predictor.manifest.example, predictor.manifest.task.capitalize()
+    record = record_schema(f"{name}Record", predictor.manifest.inputs)
     first = predictor.manifest.inputs[0].name
     changes = {
         "type": "object",

@@ -26,14 +26,23 @@ class Prediction(BaseModel):
     warnings: list[str]
 
 
-class BatchPrediction(Prediction):
+class RowResult(BaseModel):
+    row: int = Field(description="As a spreadsheet counts the file's rows, or from 1 in a list.")
+    employee_id: str | int | None
+
+
+class BatchPrediction(Prediction, RowResult):
     reasons: list[dict[str, Any]] | None = Field(None, description="Only with `?reasons=N`.")
 
 
-class BadRow(BaseModel):
+class SkippedRow(RowResult):
+    skipped: str = Field(description="Why this row is not that of someone employed on the day.")
+
+
+class BadRow(RowResult):
     error: str
     errors: list[FieldProblem]
 
 
 class BatchResults(BaseModel):
-    results: list[BatchPrediction | BadRow] = Field(description="One per record, in order.")
+    results: list[BatchPrediction | SkippedRow | BadRow] = Field(description="One a row, in order.")

@@ -48,6 +48,8 @@ def parse_inference(body: bytes, json_length: int | None) -> tuple[InferenceRequ
     check_rows(rows)
     binary, columns = memoryview(body)[json_length:], {}
     for tensor in request.inputs:
+        if tensor.name in columns:
+            raise _bad(tensor, "is given twice")
         if tensor.shape not in ([rows], [rows, 1]):
             raise _bad(tensor, f"expected the shape [{rows}] or [{rows}, 1]")
         size = tensor.parameters.binary_data_size if tensor.parameters else None

@@ -1,9 +1,8 @@
-from datetime import date
 from typing import Annotated, Any
 
 import orjson
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, BeforeValidator, Field, StrictBool, StrictInt
+from pydantic import BaseModel, Field, StrictBool, StrictInt
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from staffcast.analysis.track_record import TrackRecord, track_record
@@ -18,15 +17,13 @@ from staffcast.service.http.bodies import (
     read_body,
     read_records_or_file,
 )
-from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, Parts, Sheet
+from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, Parts
 from staffcast.service.http.openapi import takes
+from staffcast.service.http.queries import IsoDate, Sheet
 from staffcast.service.http.shapes import Prediction
 from staffcast.tasks import as_task
 
 router = APIRouter(tags=["Decision log"])
-
-# Pydantic alone would take a number as seconds since 1970.
-_IsoDate = Annotated[date, BeforeValidator(date.fromisoformat)]
 
 
 class _AnyText(PathConvertor):
@@ -113,7 +110,7 @@ async def load_outcomes(
     service: Parts,
     task: str,
     request: Request,
-    as_of: Annotated[_IsoDate | None, Query(description="For rows with no date.")] = None,
+    as_of: Annotated[IsoDate | None, Query(description="For rows with no date.")] = None,
     id: Annotated[str, Query(description="A file's id column.")] = Columns.id,
     target: Annotated[str, Query(description="A file's outcome column.")] = Columns.target,
     positive: Annotated[tuple[str, ...], Query(description="Its values that mean yes.")] = (),

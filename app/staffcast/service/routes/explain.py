@@ -1,4 +1,3 @@
-from datetime import date
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -13,11 +12,12 @@ from staffcast.service.http.bodies import (
 )
 from staffcast.service.http.dependencies import (
     JsonBytes,
-    Model,
+    ModelAtHorizon,
     Parts,
     Scorer,
 )
 from staffcast.service.http.openapi import RECORD, AnyChanges, AnyRecord, takes
+from staffcast.service.http.queries import Day
 from staffcast.service.http.shapes import Prediction
 from staffcast.values.words import Value
 
@@ -63,26 +63,32 @@ class WhatIf(Prediction):
 
 
 @router.post("/explain/{task}", response_model=Explanation, openapi_extra=takes(RECORD))
-async def explain(caller: Scorer, service: Parts, predictor: Model, request: Request) -> Response:
+async def explain(
+    caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
+) -> Response:
     """Score one employee, and say what each input contributes."""
-    record = predictor.reader.read(parse_json(await read_body(request)), date.today())
+    record = predictor.intake.record(parse_json(await read_body(request)), day)
 
     def work() -> bytes:
         answer = service.explainer(predictor).explain(record)
-        return service.recorder.record(predictor, [record], [answer], caller.name, "explain")[0]
+        return service.recorder.record(predictor, [record], [answer], caller.name, "explain", day)[
+            0
+        ]
 
     return JsonBytes(await service.light.run(work))
 
 
 @router.post("/what-if/{task}", response_model=WhatIf, openapi_extra=takes(Scenarios))
-async def try_changes(caller: Scorer, service: Parts, predictor: Model, request: Request) -> Any:
+async def try_changes(
+    caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
+) -> Any:
     """Score one employee as they are, and under each set of changes."""
     body = await read_body(request)
 
     def work() -> bytes:
-        asked, today = parse_body(body, Scenarios), date.today()
-        record = predictor.reader.read(asked.record, today)
-        answer = what_if(predictor, record, asked.scenarios, today)
-        return service.recorder.record(predictor, [record], [answer], caller.name, WHAT_IF)[0]
+        asked = parse_body(body, Scenarios)
+        record = predictor.intake.record(asked.record, day)
+        answer = what_if(predictor, record, asked.scenarios, day)
+        return service.recorder.record(predictor, [record], [answer], caller.name, WHAT_IF, day)[0]
 
     return JsonBytes(await service.lane_for(body).run(work))

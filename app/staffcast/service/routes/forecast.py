@@ -1,27 +1,24 @@
-from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.forecast.leavers import Forecast, forecast
-from staffcast.analysis.workforce import Records, Rows, Workforce
 from staffcast.errors import InputError
 from staffcast.service.http.bodies import (
     check_rows,
     parse_body,
-    parse_table,
     read_records_or_file,
 )
 from staffcast.service.http.dependencies import (
-    Forecaster,
     JsonBytes,
     Parts,
-    Sheet,
-    Version,
+    Scorer,
+    at_horizon,
     choose_model,
 )
 from staffcast.service.http.openapi import RecordOrBadRow, takes
+from staffcast.service.http.queries import Horizon, Options, Version
 
 router = APIRouter(tags=["Understand"])
 
@@ -35,35 +32,29 @@ class Staff(BaseModel, extra="forbid"):
     "/forecast/attrition", response_model=Forecast, openapi_extra=takes(Staff, or_file=True)
 )
 async def forecast_leavers(
-    caller: Forecaster,
+    caller: Scorer,
     service: Parts,
+    options: Options,
     request: Request,
     group_by: Annotated[str | None, Query(description="Any column of an uploaded file.")] = None,
-    sheet: Sheet = None,
+    horizon: Horizon = None,
     version: Version = None,
 ) -> Response:
     """Expected leavers among JSON records or a table file. Nobody's own score is given or kept."""
-    attrition = await choose_model(service, "attrition", version)
+    attrition = at_horizon(await choose_model(service, "attrition", version), horizon, options.day)
     performance = service.models.live.get("performance")
     body, is_file = await read_records_or_file(request)
 
     def work() -> str:
-        staff, column = _workforce(body, sheet, group_by, is_file=is_file)
-        may_score = "score" in caller.scopes
-        return forecast(
-            attrition, staff, column, performance, may_score=may_score
-        ).model_dump_json()
+        if is_file:
+            roster, column = attrition.intake.file(body, options), group_by
+        else:
+            staff = parse_body(body, Staff)
+            check_rows(len(staff.records))
+            if group_by and staff.group_by:
+                raise InputError("Give group_by in the body or in the address, not in both.")
+            roster = attrition.intake.records(staff.records, options)
+            column = staff.group_by or group_by
+        return forecast(attrition, roster, column, performance).model_dump_json()
 
     return JsonBytes(await (service.bulk if is_file else service.lane_for(body)).run(work))
-
-
-def _workforce(
-    body: bytes, sheet: str | None, group_by: str | None, *, is_file: bool
-) -> tuple[Workforce, str | None]:
-    if is_file:
-        return Rows(parse_table(body, sheet, keep_faults=True), date.today()), group_by
-    staff = parse_body(body, Staff)
-    check_rows(len(staff.records))
-    if group_by and staff.group_by:
-        raise InputError("Give group_by in the body or in the address, not in both.")
-    return Records(staff.records, date.today()), staff.group_by or group_by

@@ -7,16 +7,24 @@ from typing import Annotated, Any
 import orjson
 from fastapi import APIRouter, Depends, Header, Request, Response
 
+from staffcast.decisions.rosters import decide
 from staffcast.errors import InputError, RecordError
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.records import Record
+from staffcast.intake.options import IntakeOptions
 from staffcast.service import limits
 from staffcast.service.http.bodies import read_body
-from staffcast.service.http.dependencies import AnyKey, JsonBytes, Parts, Scorer, choose_model
+from staffcast.service.http.dependencies import (
+    AnyKey,
+    JsonBytes,
+    Parts,
+    Scorer,
+    at_horizon,
+    choose_model,
+)
 from staffcast.service.http.openapi import takes
+from staffcast.service.http.queries import Day, Horizon
 from staffcast.service.http.tensors import InferenceRequest, parse_inference
 from staffcast.service.routes import health
-from staffcast.service.running.bulk import PIECE_ROWS
 from staffcast.service.state import Service
 from staffcast.tasks import as_task
 
@@ -33,6 +41,7 @@ _OUTPUT_TYPES = {
     "band": "BYTES",
     "prediction_id": "BYTES",
     "warnings": "BYTES",
+    "employee_id": "BYTES",
 }
 _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
 
@@ -90,7 +99,9 @@ async def infer(
     caller: Scorer,
     service: Parts,
     predictor: _Model,
+    day: Day,
     request: Request,
+    horizon: Horizon = None,
     json_length: Annotated[
         int | None, Header(alias="Inference-Header-Content-Length", ge=0, include_in_schema=False)
     ] = None,
@@ -98,23 +109,32 @@ async def infer(
     """One named tensor per input, each with a value per employee. One bad row refuses them all."""
     body = await read_body(request, limits.BULK_BYTES)
     lane = service.lane_for(body)
-    return JsonBytes(await lane.run(_infer, service, predictor, body, json_length, caller.name))
+    job = service, at_horizon(predictor, horizon, day), body, json_length, caller.name, day
+    return JsonBytes(await lane.run(_infer, *job))
 
 
 def _infer(
-    service: Service, predictor: Predictor, body: bytes, json_length: int | None, key: str
+    service: Service,
+    predictor: Predictor,
+    body: bytes,
+    json_length: int | None,
+    key: str,
+    day: date,
 ) -> bytes:
     request, rows = parse_inference(body, json_length)
     wanted = [output.name for output in request.outputs or []] or list(_OUTPUT_TYPES)
     if not _OUTPUT_TYPES.keys() >= set(wanted):
         raise InputError(f"The outputs are {', '.join(_OUTPUT_TYPES)}.")
-    records = _read_all(predictor, rows)
+    roster = predictor.intake.records(rows, IntakeOptions(day=day).for_everyone())
+    for index, problems in roster.problems.items():
+        raise InputError(f"At index {index}, {RecordError(problems)}")
     outputs: dict[str, list[Any]] = {name: [] for name in wanted}
-    for start in range(0, len(records), PIECE_ROWS):
-        piece = records[start : start + PIECE_ROWS]
-        logged = service.recorder.record(predictor, piece, predictor.answer(piece), key, "infer")
+    for logged in decide(service.recorder, predictor, roster, key, "infer"):
         for answer in map(orjson.loads, logged):
             answer["warnings"] = " ".join(answer["warnings"])
+            answer["employee_id"] = (
+                "" if answer["employee_id"] is None else str(answer["employee_id"])
+            )
             for name, data in outputs.items():
                 data.append(answer[name])
     return orjson.dumps(
@@ -131,21 +151,10 @@ def _infer(
     )
 
 
-def _read_all(predictor: Predictor, rows: list[Any]) -> list[Record]:
-    records, today = [], date.today()
-    for index, row in enumerate(rows):
-        try:
-            records.append(predictor.reader.read(row, today))
-        except RecordError as error:
-            raise InputError(f"At index {index}, {error}") from None
-    return records
-
-
 def _about(predictor: Predictor) -> dict[str, Any]:
     """What every answer must say, whichever outputs were asked for."""
-    manifest = predictor.manifest
-    horizon = {"horizon": manifest.horizon} if manifest.task == "attrition" else {}
-    return {"demo": manifest.demo, "warnings": " ".join(manifest.warnings), **horizon}
+    warnings = " ".join(predictor.warnings)
+    return {"demo": predictor.manifest.demo, "warnings": warnings, **predictor.stated_horizon}
 
 
 def _tensor(name: str, datatype: str, length: int) -> dict[str, Any]:

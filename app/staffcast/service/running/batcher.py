@@ -10,18 +10,19 @@ from collections import defaultdict
 from datetime import date
 from queue import SimpleQueue
 
+from staffcast.decisions.recorder import Recorder, as_decisions
 from staffcast.errors import StaffcastError, without_frames
 from staffcast.inference.predictor import Predictor
 from staffcast.schema.records import Record
 from staffcast.service import limits
 from staffcast.service.http.bodies import parse_json
 from staffcast.service.running.lanes import overloaded
-from staffcast.service.running.recorder import Recorder, as_decisions
 
 _FULL_BATCH = 128
 
 _Waiting = tuple[bytes, str, asyncio.Future[bytes]]  # the body, the key's name and the answer
-_Batch = dict[Predictor, list[_Waiting]]
+_Question = tuple[Predictor, date]
+_Batch = dict[_Question, list[_Waiting]]
 _Valid = tuple[Record, str, asyncio.Future[bytes]]
 _Outcome = tuple[asyncio.Future[bytes], bytes | Exception]
 
@@ -38,9 +39,11 @@ class Batcher:
         # A plain thread and queue: an executor's hand-over costs more than scoring one record.
         threading.Thread(target=self._work, name="batcher", daemon=True).start()
 
-    def predict(self, predictor: Predictor, body: bytes, key: str) -> asyncio.Future[bytes]:
+    def predict(
+        self, predictor: Predictor, body: bytes, key: str, day: date
+    ) -> asyncio.Future[bytes]:
         """The logged prediction, as JSON. A bad record fails alone."""
-        waiting = self._next.setdefault(predictor, [])
+        waiting = self._next.setdefault((predictor, day), [])
         if len(waiting) >= limits.WAITING_RECORDS:
             raise overloaded()
         answer: asyncio.Future[bytes] = self._loop.create_future()
@@ -73,12 +76,12 @@ class Batcher:
         except Exception as error:
             return [*((answer, error) for answer in answers), *refused]
 
-    def _score(self, valid: dict[Predictor, list[_Valid]]) -> list[bytes]:
+    def _score(self, valid: dict[_Question, list[_Valid]]) -> list[bytes]:
         decisions = []
-        for predictor, each in valid.items():
+        for (predictor, day), each in valid.items():
             records, keys, _ = zip(*each, strict=True)
             answers = predictor.answer(records)
-            decisions += as_decisions(predictor, records, answers, keys, "predict")
+            decisions += as_decisions(predictor, records, answers, keys, "predict", day)
         self._recorder.commit(decisions)  # one flush, however many models
         return [decision.answer for decision in decisions]
 
@@ -93,19 +96,18 @@ class Batcher:
         self._gather(0, 0)
 
 
-def _read(batch: _Batch) -> tuple[dict[Predictor, list[_Valid]], list[_Outcome]]:
+def _read(batch: _Batch) -> tuple[dict[_Question, list[_Valid]], list[_Outcome]]:
     """The records that can be scored, and the error of each of the others."""
-    today = date.today()
-    valid: dict[Predictor, list[_Valid]] = defaultdict(list)
+    valid: dict[_Question, list[_Valid]] = defaultdict(list)
     refused: list[_Outcome] = []
-    for predictor, waiting in batch.items():
+    for (predictor, day), waiting in batch.items():
         for body, key, answer in waiting:
             try:
-                record = predictor.reader.read(parse_json(body), today)
+                record = predictor.intake.record(parse_json(body), day)
             except StaffcastError as error:
                 refused.append((answer, without_frames(error)))
             except Exception as error:  # a fault, whose frames the process log needs
                 refused.append((answer, error))
             else:
-                valid[predictor].append((record, key, answer))
+                valid[predictor, day].append((record, key, answer))
     return valid, refused

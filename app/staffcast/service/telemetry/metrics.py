@@ -32,7 +32,7 @@ class Metrics:
         )
         # Finding a labelled series takes longer than updating it.
         self._requests = cache(requests.labels)
-        self.predictions = cache(predictions.labels)
+        self._predictions = cache(predictions.labels)
         self.live_version = Gauge(
             "staffcast_live_version",
             "The model version being served.",
@@ -49,6 +49,9 @@ class Metrics:
 
     def observe(self, exchange: Exchange) -> None:
         self._requests(exchange.method, exchange.route, exchange.status).observe(exchange.seconds)
+
+    def count_predictions(self, task: str, version: int, count: int) -> None:
+        self._predictions(task, version).inc(count)
 
     def render(self) -> bytes:
         if SHARED_FOLDER_VARIABLE not in os.environ:

@@ -1,0 +1,39 @@
+"""A pandas or Polars data frame, as the table that a file of it would give."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from staffcast.tables.cells import as_text, blanked, values_as_text
+from staffcast.tables.layout import column_names, find_asides
+from staffcast.tables.table import Table, numbered
+
+
+def is_polars(frame: Any) -> bool:
+    return isinstance(frame, pl.DataFrame | pl.LazyFrame)
+
+
+def frame_as_table(frame: Any, blanks: Sequence[str] = ()) -> Table:
+    """Rows count from 1. Numbers stay numbers, unless one of them could be a word for a blank."""
+    if is_polars(frame):
+        columns = frame.lazy().collect().get_columns()
+    else:
+        names = column_names([str(name) for name in frame.columns])
+        columns = [_from_pandas(frame.iloc[:, at]).alias(name) for at, name in enumerate(names)]
+    cells = pl.DataFrame(
+        [c if c.dtype.is_numeric() and not blanks else as_text(c) for c in columns]
+    )
+    asides = {position + 1: why for position, why in find_asides(cells).items()}
+    return replace(numbered(blanked(cells, blanks), 1), asides=asides)
+
+
+def _from_pandas(column: Any) -> pl.Series:
+    """By way of NumPy, since Polars' own conversion needs pyarrow."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+        return pl.Series(column.to_numpy().astype("datetime64[D]"))
+    return values_as_text(column.astype(object).to_numpy(na_value=None).tolist())

@@ -1,0 +1,27 @@
+"""What a caller may say about the people whom they send."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Self
+
+from staffcast.values.dates import DateOrder
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntakeOptions:
+    day: date = field(default_factory=date.today)
+    id_column: str | None = None
+    date_order: DateOrder | None = None
+    blanks: Sequence[str] = ()  # beside those that training was given
+    sheet: str | None = None
+    encoding: str | None = None
+
+    include_leavers: bool = False
+    include_future_hires: bool = False
+    compare_rows: bool = True  # to find snapshots, and people who are listed twice
+    answer_repeats: bool = False  # a caller's own list may hold one person twice, on purpose
+
+    def for_everyone(self) -> Self:
+        """For a door whose answers have no place for a row that is passed over."""
+        return replace(self, include_leavers=True, include_future_hires=True, compare_rows=False)

@@ -1,0 +1,146 @@
+"""A list of records, as a source of people."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffcast.errors import Problem, RecordError, TooLargeError
+from staffcast.intake.cells import Cells, Order, Positions, Problems
+from staffcast.intake.ids import one_id
+from staffcast.intake.layout import Layout
+from staffcast.intake.records import MOST_KEYS, RecordLayout, RecordParser, usable_keys
+from staffcast.intake.source import standalone
+from staffcast.schema.encoder import Encoded, Matrix
+from staffcast.schema.evidence import doubtful_cells, proven_by
+from staffcast.schema.fields import Context, Tenure
+from staffcast.schema.headers import find_header
+from staffcast.schema.records import EmployeeId
+from staffcast.values.words import Value, header_key
+
+
+class RecordIds:
+    def __init__(self, ids: list[EmployeeId], problems: Problems) -> None:
+        self._ids, self.problems = ids, problems
+
+    def at(self, positions: Positions) -> list[EmployeeId]:
+        return [self._ids[at] for at in positions.tolist()]
+
+    def hashes(self) -> NDArray[np.uint64]:
+        numbers: dict[str, int] = {}
+        found = [
+            0 if e is None else numbers.setdefault(str(e), len(numbers) + 1) for e in self._ids
+        ]
+        return np.array(found, np.uint64)
+
+
+class RecordSource:
+    """Records need not agree on their keys. One that lacks a key has a blank in that column."""
+
+    def __init__(self, parser: RecordParser, records: Sequence[object], day: date) -> None:
+        self.original: Any = records
+        self._parser, self._day = parser, day
+        self._records: list[dict[str, Any]] = []
+        self._layouts: list[RecordLayout] = []
+        self.faults: Problems = {}
+        self._contexts: dict[str, Context] = {}
+        for at, sent in enumerate(records):
+            try:
+                record = parser.tidy(sent)
+                layout = parser.layout(record)
+            except RecordError as error:
+                record, layout, self.faults[at] = {}, parser.layout({}), list(error.problems)
+            self._records.append(record)
+            self._layouts.append(layout)
+        one_of_each = dict(zip(self._layouts, self._records, strict=True)).values()
+        self.headers = usable_keys(list({key: None for record in one_of_each for key in record}))
+        if len(self.headers) > MOST_KEYS:
+            raise TooLargeError(f"The records have more than {MOST_KEYS:,} different keys.")
+        self.layout: Layout = parser.layout(dict.fromkeys(self.headers))
+        self.row_numbers = np.arange(1, len(records) + 1)
+        self.asides: dict[int, str] = {}
+
+    def header(self, name: str) -> str | None:
+        alike = (header for header in self.headers if header_key(header) == header_key(name))
+        return name if name in self.headers else next(alike, None)
+
+    def cells(self, header: str) -> Cells:
+        found: list[Any] = [record.get(header) for record in self._records]
+        for other in self.headers:
+            if other != header and header_key(other) == header_key(header):
+                pairs = zip(self._records, found, strict=True)
+                found = [
+                    value if header in record else record.get(other, value)
+                    for record, value in pairs
+                ]
+        codes: dict[Value, int] = {}
+        places = [codes.setdefault(_as_cell(value), len(codes)) for value in found]
+        return Cells(list(codes), np.array(places, np.intp))
+
+    def proven_order(self, header: str) -> Order:
+        return proven_by(self._texts([header]), self._day).order
+
+    def ids(self, named: str | None) -> RecordIds:
+        ids: list[EmployeeId] = []
+        problems: Problems = {}
+        for at, (record, layout) in enumerate(zip(self._records, self._layouts, strict=True)):
+            try:
+                header = named and find_header(usable_keys(list(record)), named)
+                ids.append(one_id([[header]] if header else layout.ids, record))
+            except RecordError as error:
+                ids.append(None)
+                problems[at] = list(error.problems)
+        return RecordIds(ids, problems)
+
+    def encode(self, order_of: Callable[[str], Order]) -> Encoded:
+        parser, fields = self._parser, self._parser.manifest.inputs
+        self._contexts = self._survey(order_of)
+        matrix = np.zeros((len(self._records), len(fields)), np.float32)
+        problems: Problems = {}
+        alike: dict[tuple[Problem, ...], list[Problem]] = {}  # bad records tend to fail alike
+        for at, (record, layout) in enumerate(zip(self._records, self._layouts, strict=True)):
+            try:
+                inputs = parser.inputs(record, layout)
+                matrix[at] = parser.encode(record, layout, inputs, self._day, self._contexts)
+            except RecordError as error:
+                problems[at] = alike.setdefault(tuple(error.problems), list(error.problems))
+        return Encoded(matrix, problems)
+
+    def inputs(self, positions: Positions, matrix: Matrix) -> list[dict[str, Value]]:
+        fields = self._parser.manifest.inputs
+        names = [field.name for field in fields]
+        found = [
+            dict(zip(names, map(self._records[at].get, self._layouts[at].input_keys), strict=False))
+            for at in positions.tolist()
+        ]
+        for field, encoded in zip(fields, matrix.T, strict=True):
+            if field.name in self._contexts:
+                standalone(field, found, encoded, self._day)
+        return found
+
+    def _survey(self, order_of: Callable[[str], Order]) -> dict[str, Context]:
+        """A context for each input of which some value could be read in two ways."""
+        contexts = {}
+        for field in self._parser.manifest.inputs:
+            pattern, keys = doubtful_cells(field), self.layout.inputs[field.name]
+            texts = self._texts(keys) if pattern else set()
+            if pattern and any(map(re.compile(pattern).search, texts)):
+                contexts[field.name] = (
+                    Context(self._day, order=order_of(keys[0]))
+                    if isinstance(field, Tenure)
+                    else proven_by(texts, self._day)
+                )
+        return contexts
+
+    def _texts(self, keys: Sequence[str]) -> set[str]:
+        values = (record.get(key) for key in keys for record in self._records)
+        return {value for value in values if type(value) is str}
+
+
+def _as_cell(value: object) -> Value:
+    if type(value) is bool:
+        return str(value).lower()  # as a key of a dict, True would be 1
+    return value if isinstance(value, str | int | float) else None

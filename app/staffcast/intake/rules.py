@@ -1,0 +1,88 @@
+"""From any source to a roster. Every rule on who is scored is applied here, once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffcast.bundle.manifest import Manifest
+from staffcast.intake.date_orders import DateOrders
+from staffcast.intake.employment import LEAVERS, Employment, Standing
+from staffcast.intake.options import IntakeOptions
+from staffcast.intake.roster import Roster
+from staffcast.intake.snapshots import (
+    Standings,
+    named_snapshot_headers,
+    number_people,
+    on_latest_roster,
+    snapshot_days,
+    without_repeats,
+)
+from staffcast.intake.source import Ids, Source
+
+
+class Census(NamedTuple):
+    """Who each row is and how they stand, which needs none of the model's inputs."""
+
+    ids: Ids
+    employment: Employment
+    standings: Standings
+    orders: DateOrders
+
+
+def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> Census:
+    ids, columns = source.ids(options.id_column), source.layout.employment
+    orders = DateOrders(manifest, source.proven_order, options.date_order, columns.dates)
+    employment = columns.read(source.cells, len(source.row_numbers), options.day, orders.of)
+    standings = employment.standings(options.day)
+    standings[list(source.asides)] = Standing.NOT_A_PERSON
+
+    if options.compare_rows and rows_need_comparing(manifest, source, hashes := ids.hashes()):
+        people = number_people(hashes)
+        days = snapshot_days(source, people, manifest.reading.snapshot_date, orders.of)
+        if days is not None:
+            standings = on_latest_roster(standings, days, people, options.day)
+            standings[list(source.asides)] = Standing.NOT_A_PERSON
+        elif not options.answer_repeats:
+            standings = without_repeats(standings, people, employment.hired)
+    return Census(ids, employment, standings, orders)
+
+
+def take_roster(manifest: Manifest, source: Source, options: IntakeOptions) -> Roster:
+    ids, employment, standings, orders = take_census(manifest, source, options)
+    scored = [Standing.EMPLOYED]
+    if options.include_leavers:
+        scored += LEAVERS
+    if options.include_future_hires:
+        scored.append(Standing.NOT_YET_HIRED)
+    passed_over = ~np.isin(standings, scored)
+
+    encoded = source.encode(orders.of_tenure)
+    # Where leavers are scored too, it does not matter that an exit date is unreadable.
+    doubts = {} if options.include_leavers else employment.problems
+    problems = doubts | ids.problems | encoded.problems
+    # A row whose cells have slipped may only seem to be a leaver's.
+    passed_over[list(source.faults)] = False
+    problems |= source.faults
+    return Roster(
+        day=options.day,
+        source=source,
+        ids=ids,
+        employment=employment,
+        standings=standings,
+        passed_over=passed_over,
+        problems={at: problems[at] for at in sorted(problems) if not passed_over[at]},
+        encoded=encoded.matrix,
+    )
+
+
+def rows_need_comparing(manifest: Manifest, source: Source, hashes: NDArray[np.uint64]) -> bool:
+    """Whether the rows may be snapshots, or list someone twice."""
+    if hashes.any():
+        return repeats_an_id(hashes)
+    return bool(named_snapshot_headers(source, manifest.reading.snapshot_date))
+
+
+def repeats_an_id(hashes: NDArray[np.uint64]) -> bool:
+    ordered = np.sort(hashes)
+    return bool(((ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)).any())

@@ -1,0 +1,133 @@
+"""Tables with a row for each person and date, and tables that list someone twice."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffcast.errors import InputError
+from staffcast.intake.cells import Order
+from staffcast.intake.employment import Standing, read_days
+from staffcast.intake.source import Source
+from staffcast.intake.vocabulary import header_role
+from staffcast.values.dates import read_date
+from staffcast.values.horizons import Days
+from staffcast.values.numbers import bare_number
+from staffcast.values.words import UnreadableError, Value
+
+People = NDArray[Any]  # (rows,) a code for each person, from 0
+Standings = NDArray[np.uint8]
+
+_ROWS_A_PERSON = 1.4  # from here on, a table with no telling header is searched for its dates
+_PEOPLE_A_DATE = 5
+
+
+def number_people(hashes: NDArray[np.uint64]) -> People:
+    """A row with no id is a person of its own."""
+    codes = np.unique(hashes, return_inverse=True)[1]
+    unknown = hashes == 0
+    return np.where(unknown, codes.max(initial=0) + np.cumsum(unknown), codes)
+
+
+def whole_roster_days(days: Days, people: People) -> Days:
+    """The dates on which most of those employed have a row.
+
+    A leaver's extra last row is on no such date. Taking it for a roster would count leavers only.
+    """
+    dated = ~np.isnat(days)
+    days, people = days[dated], people[dated]
+    order = np.lexsort((days, people))
+    starts = np.diff(people[order], prepend=-1) != 0
+    first, last = np.sort(days[order][starts]), np.sort(days[order][np.roll(starts, -1)])
+    dates, rows = np.unique(days, return_counts=True)
+    employed = first.searchsorted(dates, side="right") - last.searchsorted(dates)
+    # Before the first full snapshot, the few people on record would otherwise count as everyone.
+    full = rows > employed / 2
+    whole: Days = dates[full & (rows >= np.max(rows[full], initial=0) / 20)]
+    return whole
+
+
+def named_snapshot_headers(source: Source, trained: str | None) -> list[str]:
+    own = source.header(trained) if trained else None
+    return [own] if own else [h for h in source.headers if header_role(h) == "snapshot date"]
+
+
+def snapshot_days(
+    source: Source, people: People, trained: str | None, order_of: Callable[[str], Order]
+) -> Days | None:
+    """Each row's date, if the table holds several rosters. Its header or its shape says which."""
+    named = named_snapshot_headers(source, trained)
+    count = len(np.unique(people))
+    others = []
+    if len(people) >= _ROWS_A_PERSON * count:
+        known = {*named, *source.layout.employment.dates}
+        others = [h for h in source.headers if h not in known and _holds_few_dates(source, h)]
+    for header in named + others:
+        days, unread = read_days(source.cells(header), order_of(header))
+        unread = {at: why for at, why in unread.items() if at not in source.asides}
+        if unread and (header in others or _holds_few_dates(source, header)):
+            at, why = min(unread.items())
+            raise InputError(f"{header}, row {source.row_numbers[at]}: {why}.")
+        if len(whole_roster_days(days, people)) > 1 and not _stays_with_the_person(days, people):
+            return days
+    return None
+
+
+def on_latest_roster(standings: Standings, days: Days, people: People, day: date) -> Standings:
+    """One row stands for each person: their last up to the day. The rest are other snapshots."""
+    rosters = whole_roster_days(days, people)
+    if rosters[0] > np.datetime64(day):
+        raise InputError(
+            f"The table's first snapshot is of {rosters[0]}, after the day asked about, {day}. "
+            "Give a later --as-of."
+        )
+    latest = rosters[rosters <= np.datetime64(day)][-1]
+    known = np.flatnonzero(days <= np.datetime64(day))
+    known = known[np.lexsort((standings[known] == Standing.EMPLOYED, days[known]))]
+    last = _last_of_each(known, people[known])
+
+    found = np.full_like(standings, Standing.OTHER_SNAPSHOT)
+    missing = (days[last] < latest) & (standings[last] == Standing.EMPLOYED)
+    found[last] = np.where(missing, Standing.OFF_THE_ROSTER, standings[last])
+    return found
+
+
+def without_repeats(standings: Standings, people: People, hired: Days) -> Standings:
+    """Rows with one id and one hire date are one person, as with two jobs. The last stands."""
+    rows = np.flatnonzero(standings == Standing.EMPLOYED)
+    found = standings.copy()
+    found[rows] = Standing.REPEATED
+    found[_last_of_each(rows, _pairs(people[rows], hired[rows]))] = Standing.EMPLOYED
+    return found
+
+
+def _last_of_each(rows: NDArray[np.intp], keys: NDArray[Any]) -> NDArray[np.intp]:
+    return rows[::-1][np.unique(keys[::-1], return_index=True)[1]]
+
+
+def _pairs(people: People, days: Days) -> NDArray[np.int64]:
+    dates, codes = np.unique(days, return_inverse=True)
+    pairs: NDArray[np.int64] = people.astype(np.int64) * len(dates) + codes
+    return pairs
+
+
+def _stays_with_the_person(days: Days, people: People) -> bool:
+    """A snapshot's date tells a person's rows apart. A birth date does not."""
+    count = len(np.unique(people))
+    return len(np.unique(_pairs(people, days))) - count < (len(people) - count) / 2
+
+
+def _holds_few_dates(source: Source, header: str) -> bool:
+    values = source.cells(header).values
+    if len(values) * _PEOPLE_A_DATE > len(source.row_numbers):
+        return False
+    return sum(map(_is_date, values)) > len(values) / 2
+
+
+def _is_date(value: Value) -> bool:
+    try:
+        return bare_number(value) is None and read_date(value, "day-first") is not None
+    except UnreadableError:
+        return False
