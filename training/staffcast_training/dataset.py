@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from staffcast.bundle.history import HistoryRecipe
 from staffcast.bundle.reading import Reading
 from staffcast.schema.encoder import Matrix
 from staffcast_training.columns.check import DataCheck
@@ -31,6 +32,7 @@ class Dataset:
     id_header: str | None
     exit_header: str | None
     reading: Reading
+    history: HistoryRecipe
     people: int  # how many the model would score at one time
     horizon_months: int | None = None
     current: CurrentStaff | None = None

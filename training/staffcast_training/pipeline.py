@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pydantic import JsonValue
+
 from staffcast.bundle.folder import read_bundle, seal
 from staffcast.bundle.manifest import Manifest
 from staffcast.bundle.store import ModelStore
@@ -49,6 +51,7 @@ def train(
     sheet: str | None = None,
     follow_up: FollowUp | None = None,
     demo: bool = False,
+    saved_options: dict[str, JsonValue] | None = None,
     checked: Callable[[DataCheck], None] = lambda check: None,
     progress: Progress = lambda stage: None,
 ) -> Trained:
@@ -78,6 +81,7 @@ def train(
         progress("Exporting and verifying")
         export = Export(final, draft, examples, seed)
         manifest = _describe(task, recipe, seed, demo, dataset, trial, export)
+        manifest = manifest.model_copy(update={"options": saved_options})
         seal(draft, manifest)
         predictor = Predictor(read_bundle(draft, version=0), "cpu")  # opens as the service would
 
@@ -118,6 +122,7 @@ def _describe(
         id_header=dataset.id_header,
         exit_header=dataset.exit_header,
         reading=dataset.reading,
+        history=dataset.history.keeping([field.header for field in inputs.fields]),
         inputs=inputs.fields,
         selected_columns=tuple(field.header for field in inputs.fields),
         unselected_columns=tuple(field.header for field in unselected),

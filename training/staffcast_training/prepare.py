@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from staffcast.bundle.history import HistoryRecipe
 from staffcast.bundle.reading import Reading
 from staffcast.errors import InputError
 from staffcast.tables.table import Table
@@ -18,6 +19,9 @@ from staffcast_training.columns.infer import Input, infer, proven_mark
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.columns.ratings import FEWEST_RATINGS, choose_ratings, read_ratings
 from staffcast_training.dataset import Dataset
+from staffcast_training.history.change_log import refuse_change_log
+from staffcast_training.history.check import HistoryCheck
+from staffcast_training.history.tables import CheckedTable, all_headers, read_tables, require_roles
 from staffcast_training.labels.cases import Cases, from_dates, from_target
 from staffcast_training.screening.repeats import hash_rows
 from staffcast_training.screening.uses import Screening
@@ -28,27 +32,36 @@ FEWEST_OF_EACH_OUTCOME = 10
 
 def prepare(task: Task, table: Table, options: DataOptions, recipe: Recipe) -> Dataset:
     headers = table.frame.columns
-    options = options.resolved(headers)
+    history = read_tables(options)
+    options = options.resolved(all_headers(headers, history))
     options.validate(task)
+    require_roles(options, headers)
     check = DataCheck(table.frame.height, steps=[Step("Read from the file", table.frame.height)])
     table = table.people()
     check.removed("headings, totals and other rows that are not people", table.frame.height)
     try:
-        return _prepare(task, _distinct_rows(table, check), options, recipe, check)
+        return _prepare(task, _distinct_rows(table, check), history, options, recipe, check)
     except InputError as error:
         raise CheckError(str(error), check) from None
     finally:
         places = {header: place for place, header in enumerate(headers)}
-        check.columns.sort(key=lambda column: places[column.name])
+        check.columns.sort(key=lambda column: places.get(column.name, len(places)))
 
 
 def _prepare(
-    task: Task, columns: dict[str, Column], options: DataOptions, recipe: Recipe, check: DataCheck
+    task: Task,
+    columns: dict[str, Column],
+    tables: Sequence[CheckedTable],
+    options: DataOptions,
+    recipe: Recipe,
+    check: DataCheck,
 ) -> Dataset:
     rows = check.steps[-1].rows
     free = (columns[header] for header in columns if header not in options.named)
     options = replace(options, id=options.id or find_id(free))
     people = people_of(columns[options.id] if options.id else None, rows)
+    if options.dated:
+        refuse_change_log(columns, people, options)
     screening = Screening(task, options, check)
     candidates = screening.candidates(columns.values())
     _require_rows(rows)
@@ -58,6 +71,9 @@ def _prepare(
     else:
         cases = from_target(task, columns[str(options.target)], options, check)
         _warn_of_repeats(people, options, check)
+    history = HistoryCheck(tables, columns, cases, options, check) if tables else None
+    if history:
+        candidates = history.not_superseded(candidates)
     if task == "performance":
         cases, read = _ratings(candidates, cases, options, recipe, screening, check)
         used = cases.rows
@@ -67,6 +83,7 @@ def _prepare(
         read = [infer(column.take(used), people[used], options, mark) for column in candidates]
     _require_outcomes(cases.outcome, people[cases.rows], "people")
     inputs = screening.inputs(read, cases, used)
+    cases, derived = history.derive(inputs, used) if history else (cases, HistoryRecipe())
     _require_inputs(task, len(inputs) + len(cases.inputs))
 
     assembled = assemble(inputs, used, columns, cases, people, check)
@@ -82,6 +99,7 @@ def _prepare(
         id_header=options.id,
         exit_header=options.exited,
         reading=_reading(options, cases),
+        history=derived,
         people=len(examples),
     )
     return with_dates(dataset, cases, assembled)

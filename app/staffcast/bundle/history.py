@@ -1,5 +1,6 @@
 """How the data check read the history tables, and how each input is derived from them."""
 
+from collections.abc import Collection
 from datetime import date
 from typing import Literal
 
@@ -98,7 +99,7 @@ class HistoryRecipe(BaseModel, frozen=True):
                         headers.append(header)
         return needed
 
-    def keeping(self, headers: tuple[str, ...]) -> "HistoryRecipe":
+    def keeping(self, headers: Collection[str]) -> "HistoryRecipe":
         """The recipe for just these inputs."""
         inputs = tuple(derived for derived in self.inputs if derived.header in headers)
         return HistoryRecipe(tables=self.tables, inputs=inputs)

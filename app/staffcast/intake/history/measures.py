@@ -24,6 +24,7 @@ class Measures:
         self._tables, self._staff = tables, staff
         self._day = staff.cases["day"]
         self._dated = cache(lambda source: DatedValues(rows_of(tables[source.table], source)))
+        self._current = cache(lambda source: self._held(source, self._day))
 
     def take(self, derivation: Derivation) -> pl.Series:
         measure: Callable[[Derivation], pl.Series] = getattr(self, f"_{derivation.measure}")
@@ -33,7 +34,7 @@ class Measures:
         return _where(values.is_finite(), values.cast(pl.Float64).round(_DIGITS))
 
     def _value(self, how: Derivation) -> pl.Series:
-        return self._held(how.source, self._day)
+        return self._current(how.source)
 
     def _months_since_change(self, how: Derivation) -> pl.Series:
         change = self._on(self._dated(how.source).changes, self._day)
@@ -84,7 +85,7 @@ class Measures:
         return _where(others >= SMALLEST_GROUP - 1, mean)
 
     def _team_size(self, how: Derivation) -> pl.Series:
-        return self._group_sum(how, self._staff.cases["employed"])
+        return self._group_sum(how, self._staff.cases["counted"])
 
     def _team_exits(self, how: Derivation) -> pl.Series:
         (team,), exits = how.groups, self._staff.exits
@@ -92,7 +93,7 @@ class Measures:
         teams = self._dated(team).values.drop_nulls("value")
         left = as_of(teams, exits["owner"], exits["day"])["value"].to_physical()
         totals = DatedValues(exits.with_columns(owner=left, value=1).drop_nulls("owner")).totals
-        own = self._held(team, self._day).to_physical()
+        own = self._current(team).to_physical()
         until, before = (
             as_of(totals, own, days)["count"].fill_null(0)
             for days in (self._day, self._staff.months_before(how.months))
@@ -129,9 +130,10 @@ class Measures:
         return (days >= first).fill_null(False)
 
     def _group_sum(self, how: Derivation, amounts: pl.Series) -> pl.Series:
-        """Over the cases that share the day and every one of the groups."""
-        groups = {f"group {at}": self._held(g, self._day) for at, g in enumerate(how.groups)}
-        cases = pl.DataFrame({"day": self._day, **groups, "amount": amounts.cast(pl.Float64)})
+        """Over those employed who share the day and every one of the groups."""
+        groups = {f"group {at}": self._current(g) for at, g in enumerate(how.groups)}
+        amounts = _where(self._staff.cases["counted"], amounts.cast(pl.Float64))
+        cases = pl.DataFrame({"day": self._day, **groups, "amount": amounts})
         placed = pl.all_horizontal(pl.col("day", *groups).is_not_null())
         return cases.select(pl.when(placed).then(pl.sum("amount").over("day", *groups))).to_series()
 

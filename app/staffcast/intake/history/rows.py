@@ -90,7 +90,7 @@ def _without_ignored(rows: pl.DataFrame) -> pl.DataFrame:
 def _seconds_into_day(texts: pl.Series) -> pl.Series:
     hour, minute, second, half = texts.str.extract_groups(_TIME_OF_DAY).struct.unnest()
     hours = hour.cast(pl.Float64)
-    hours = (hours % 12 + 12 * (half.str.to_lowercase() == "pm")).fill_null(hours)
+    hours = (hours % 12 + 12 * (half.str.to_lowercase() == "pm").cast(pl.Int8)).fill_null(hours)
     return 3600 * hours + 60 * minute.cast(pl.Float64) + second.cast(pl.Float64).fill_null(0)
 
 

@@ -37,17 +37,18 @@ class Staff:
         self.exits = exits.join(
             moves, left_on=["owner", "day"], right_on=["owner", "left"], how="anti"
         )
-        hires = hires.join(moves, on=["owner", "day"], how="anti").sort(position())
+        self.hires = hires.join(moves, on=["owner", "day"], how="anti").sort(position())
 
         owners = self.owners(cases["id"])
-        hired = as_of(hires, owners, cases["day"])["day"]
+        hired = as_of(self.hires, owners, cases["day"])["day"]
         self.cases = cases.select(
             "day",
             owner=owners,
             hired=hired,
             joining=pl.lit(hired) - _JOINING,
+            employed="employed",
             # Someone on two rows is one colleague.
-            employed=pl.col("employed") & pl.struct(owners, "day", "employed").is_first_distinct(),
+            counted=pl.col("employed") & pl.struct(owners, "day", "employed").is_first_distinct(),
         )
         self.months_before: Callable[[int], pl.Series] = cache(self._months_before)
 
@@ -62,7 +63,7 @@ class Staff:
         return exact.fill_null(loose)
 
     def months_since(self, days: pl.Series) -> pl.Series:
-        """Whole months up to each case's day, from the given day or the hire, whichever is later."""
+        """Whole months up to each case's day, from the later of the given day and the hire."""
         since = self.cases.select(pl.max_horizontal("hired", days.alias("since"))).to_series()
         start, end = since.fill_null(self.cases["day"]).to_numpy(), self.cases["day"].to_numpy()
         months = (end.astype("datetime64[M]") - start.astype("datetime64[M]")).astype(np.int64)

@@ -1,0 +1,83 @@
+"""What kind of thing a history table's columns hold, told from their values and not their names."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from staffcast.bundle.history import Source
+from staffcast.intake.history.rows import rows_of
+from staffcast.intake.history.texts import cell
+from staffcast.intake.history.timeline import NEW_OWNER, position
+from staffcast.intake.vocabulary import speaks_of
+from staffcast.tasks import SMALLEST_GROUP
+
+MOST_KINDS = 12  # of row or of component that get inputs of their own
+
+_VALUE = pl.col("value")
+_GAP = pl.when(~NEW_OWNER).then(pl.col("day").diff().dt.total_days())
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Of one source's values."""
+
+    is_number: bool
+    is_money: bool  # and so inflates, and is only ever compared
+    distinct: int
+    repeats: float  # the share of a person's rows that hold the same as their last
+    usual_gap: float  # days between a person's rows
+
+    @property
+    def is_lasting(self) -> bool:
+        """A department or a grade, and not an event or a measurement."""
+        return self.repeats > 0.6
+
+
+def shape_of(rows: pl.DataFrame, source: Source) -> Shape:
+    values = rows_of(rows, source).drop_nulls("value").sort(position(), "value")
+    repeats = pl.when(~NEW_OWNER).then(_VALUE.shift() == _VALUE).mean().fill_null(1)
+    is_number = values["value"].dtype.is_numeric()
+    is_money = is_number and source.column is not None and _is_money(source, values)
+    figures = values.select(_VALUE.n_unique(), repeats.alias("r"), _GAP.median().fill_null(10**4))
+    return Shape(is_number, is_money, *figures.row(0))
+
+
+def is_regular(rows: pl.DataFrame) -> bool:
+    """Whether most people get a row at fixed intervals, as with snapshots and timesheets."""
+    days = rows.select("owner", "day").drop_nulls().unique().sort(position())
+    usual = (_GAP - _GAP.median()).abs() <= _GAP.median() / 8
+    on_shared_days = pl.col("day").n_unique() < pl.len() / 50
+    return bool(days.select((usual.mean() > 0.7) & on_shared_days).item())
+
+
+def common_labels(rows: pl.DataFrame, header: str) -> list[str]:
+    """The commonest labels, without any that could point to one person."""
+    holders = rows.group_by(label=pl.col(cell(header)).cast(pl.String)).agg(pl.n_unique("owner"))
+    common = holders.drop_nulls().filter(pl.col("owner") >= 4 * SMALLEST_GROUP)
+    return common.sort(-pl.col("owner").cast(pl.Int64), "label")["label"].head(MOST_KINDS).to_list()
+
+
+def component_of(rows: pl.DataFrame, number: str, labels: list[str]) -> str | None:
+    """The column that says what each amount is of, as base pay and bonus share one column."""
+    rows = rows.drop_nulls(["owner", cell(number)])
+    size = (pl.col(cell(number)).abs() + 1).log()
+    days = rows.select("owner", "day").n_unique()
+    for header in labels:
+        label = pl.col(cell(header))
+        if not 1 < rows[cell(header)].n_unique() <= 4 * MOST_KINDS:
+            continue
+        told_apart = rows.select("owner", "day", label).n_unique() - days
+        side_by_side = told_apart > max(0.9 * (rows.height - days), 0.2 * rows.height)
+        spread = size - size.mean().over("owner")
+        unlike = (spread.mean().over(label).std() > 0.5) & (spread.std() > 0)
+        if side_by_side or rows.select(unlike).item():
+            return header
+    return None
+
+
+def _is_money(source: Source, values: pl.DataFrame) -> bool:
+    typical = values.select(_VALUE.abs().median()).item() or 0
+    percentage = speaks_of("proportion", str(source.column))
+    return typical >= 500 or (
+        speaks_of("pay", str(source.column)) and typical > 5 and not percentage
+    )
