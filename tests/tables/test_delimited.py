@@ -104,3 +104,49 @@ def test_subtotals_are_skipped_but_not_people_in_total_rewards():
     extras = "Subtotal,,,,40\n", "Total (2 people),,,,90\nExported by HR on 2026-12-31,,,,\n"
     assert rows_of(people.format(*extras)) == rows_of(people.format("", ""))
     assert len(rows_of(people.format(*extras))) == 2
+
+
+def test_a_very_long_cell_is_read():
+    assert rows_of(f"a,b\n1,{'x' * 131_200}\n2,y\n") == [("1", "x" * 131_200), ("2", "y")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [("cp1251", "Пол"), ("cp932", "性別"), ("gbk", "性别"), ("windows-1250", "Płeć")],
+)
+@pytest.mark.parametrize("later", [None, "utf-8", "utf-8-sig", "utf-16"])
+def test_a_named_encoding_is_used_unless_the_file_is_unicode(encoding, word, later):
+    content = f"id,{word}\n1,2\n".encode(later or encoding)
+    assert read_table(content, encoding=encoding).frame.columns == ["id", word]
+
+
+@pytest.mark.parametrize("encoding", [None, "klingon", "base64", "", "utf-8"])
+def test_what_cannot_be_decoded_names_the_option(encoding):
+    with pytest.raises(InputError, match=r"--encoding.*\?encoding="):
+        read_table("id,名前、\n1,2\n".encode("cp932"), encoding=encoding)
+
+
+def test_blank_words_are_empty_cells_in_any_case():
+    content = b"a,Unknown\n1,UNKNOWN\nunknown,Unknown team\n"
+    frame = read_table(content, blanks=["Unknown"]).frame
+    assert frame.to_dict(as_series=False) == {"a": ["1", None], "Unknown": [None, "Unknown team"]}
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ('Q1,Q2,Q3,Q4\nA,B,C,D\n"{""ImportId"":""QID1""}",x,x,x', "Q1 Q2 Q3 Q4"),
+        ("Q1,Q2,Q3,Q4\nIs it fair?,Is it clear?,Is it kind?,Overall", "Q1 Q2 Q3 Q4"),
+        (
+            "StartDate,EndDate,Status,Q1\nStart Date,End Date,Status,Pay",
+            "StartDate EndDate Status Q1",
+        ),
+        ("Respondent ID,Rate these,,Team\n,Pay,Hours,Response", "Respondent_ID Pay Hours Team"),
+        ("Q1,Q2,Q3,Q4\nResponse,Response,Response,Open-Ended Response", "Q1 Q2 Q3 Q4"),
+    ],
+)
+def test_a_survey_tools_extra_header_rows_are_not_people(header, names):
+    table = read_table(f"{header}\n1,2,3,4\n5,4,3,2\n".encode())
+    assert [name.replace(" ", "_") for name in table.frame.columns] == names.split()
+    assert table.frame.rows() == [("1", "2", "3", "4"), ("5", "4", "3", "2")]
+    assert table.row_numbers[0] == header.count("\n") + 2

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from staffcast.errors import InputError, TooLargeError
 from staffcast.tables.limits import MEGABYTE, Limits
-from staffcast.tables.reader import read_table
+from staffcast.tables.reader import read_table, sheet_names
+from staffcast.values.dates import read_date
 
 FORMATS = ["csv", "excel", "parquet", "ndjson", "json"]
 TYPED = pl.DataFrame(
@@ -161,9 +162,10 @@ def test_what_is_no_table_says_so(content):
 
 
 SAMPLES = {kind: saved(TYPED, kind) for kind in FORMATS}
+SAMPLES["xls"] = Path(__file__).with_name("shown.xls").read_bytes()
 
 
-@given(st.sampled_from(FORMATS), st.floats(0, 1), st.binary(max_size=4), st.booleans())
+@given(st.sampled_from(list(SAMPLES)), st.floats(0, 1), st.binary(max_size=4), st.booleans())
 def test_damage_gives_a_table_or_a_plain_error(kind, where, noise, cut_off):
     content = SAMPLES[kind]
     at = int(where * len(content))
@@ -173,3 +175,87 @@ def test_damage_gives_a_table_or_a_plain_error(kind, where, noise, cut_off):
         assert "007" not in str(error)
     else:
         assert table.frame.height == len(table.row_numbers)
+
+
+def shown_workbook():
+    book = workbook(Staff=[[None, "id", "team", "pay"], [None, 1, "Ops", 50], [None, 2], [None, 3]])
+    sheet = book["Staff"]
+    sheet["D3"], sheet["C4"], sheet["D4"] = "#REF!", "IT", 70
+    sheet.merge_cells("C2:C3")
+    for cell in sheet["B"]:
+        cell.number_format = "000000"
+    return content_of(book)
+
+
+@pytest.mark.parametrize(
+    "source", [shown_workbook(), Path(__file__).with_name("shown.xls")], ids=["xlsx", "xls"]
+)
+def test_errors_merged_cells_and_padded_ids_read_as_they_are_shown(source):
+    rows = [("000001", "Ops", "50"), ("000002", "Ops", "#REF!"), ("000003", "IT", "70")]
+    assert read_table(source).frame.rows() == rows
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [('"E"0000', "E0042"), (r"000\-000", "000-042"), ("0.00", "42"), ('"$"00', "42")],
+)
+def test_only_a_format_for_ids_changes_a_number(code, shown):
+    book = workbook(Staff=[["id", "pay"], [42, 1]])
+    book["Staff"]["A2"].number_format = code
+    assert read_table(content_of(book)).frame["id"][0] == shown
+
+
+def test_the_error_that_a_formula_gave_is_kept():
+    text = '<c r="{}" t="inlineStr"><is><t>{}</t></is></c>'.format
+    rows = f'<row r="1">{text("A1", "a")}{text("B1", "b")}</row><row r="2">{text("A2", "NA")}'
+    rows += '<c r="B2" s="0" t="e"><f t="shared" ref="B2:B3" si="0">1/0</f><v>#DIV/0!</v></c></row>'
+    assert read_table(with_sheet_xml(rows)).frame.rows() == [("NA", "#DIV/0!")]
+
+
+def test_merged_titles_and_headings_are_not_repeated():
+    rows = [["Staff"], ["id", "Ratings"], [None, "a", "b"], ["Ops (2)"], ["E1", 1, 2], ["E2", 3]]
+    book = workbook(Staff=rows)
+    for area in ("A1:C1", "A2:A3", "B2:C2", "A4:C4", "B6:C6"):
+        book["Staff"].merge_cells(area)
+    table = read_table(content_of(book))
+    assert (table.frame.columns, list(table.asides)) == (["id", "a", "b"], [4])
+    assert table.people().frame.rows() == [("E1", "1", "2"), ("E2", "3", "3")]
+
+
+def test_dates_that_a_spreadsheet_half_swapped_are_swapped_back():
+    days = [date(2020, 1 + at % 12, 1 + at * 5 % 28) for at in range(20)]
+    cells = [date(d.year, d.day, d.month) if d.day <= 12 else f"{d:%m/%d/%Y}" for d in days]
+    table = read_table(content_of(workbook(Staff=[["id", "hired"], *enumerate(cells)])))
+    assert [read_date(cell) for cell in table.frame["hired"]] == days
+    assert "swapped day and month" in table.notes[0]
+
+
+def test_hires_on_the_first_of_the_month_are_not_taken_for_swapped():
+    cells = [*(date(2020, month, 1) for month in range(1, 13)), "4/27/2016", "1/16/2022"]
+    table = read_table(content_of(workbook(Staff=[["id", "hired"], *enumerate(cells)])))
+    assert (table.frame["hired"][2], table.notes) == ("2020-03-01", ())
+
+
+def test_sheet_names_are_those_of_visible_tables():
+    table = [["a", "b"], [1, 2]]
+    book = workbook(Cover=[["Read me"]], Jobs=table, Pay=table, Old=table)
+    book["Old"].sheet_state = "hidden"
+    assert (sheet_names(content_of(book)), sheet_names(b"a,b\n1,2\n")) == (["Jobs", "Pay"], [])
+
+
+def test_parquet_keeps_its_types_when_asked():
+    frame = read_table(saved(TYPED, "parquet"), typed=True).frame
+    assert frame.equals(TYPED.with_columns(id=pl.Series(["007", "8"])))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("<html><table><tr><td>id", "web page"),
+        ("MIME-Version: 1.0\nX-Document-Type: Workbook\n", "web page"),
+        ('<?xml version="1.0"?><Workbook xmlns="urn:x:office:spreadsheet">', "XML spreadsheet"),
+    ],
+)
+def test_a_page_saved_as_xls_is_named(content, cause):
+    with pytest.raises(InputError, match=f"{cause}.*save it as xlsx"):
+        read_table(content.encode())

@@ -127,7 +127,7 @@ class UsualRow:
             return header not in self.counted
         repeated = [name for other in around for name, cell in other.items() if cell == label]
         names_a_group = any(name != header for name in repeated)
-        lone_words = len(row) == 1 and not any(map(str.isdigit, label)) and self.width > 2
+        lone_words = len(row) == 1 and not _CODE.fullmatch(label) and self.width > 2
         return names_a_group or (lone_words and header in self.coded)
 
     def _is_child(self, row: Cells, *, recurs: bool) -> bool:

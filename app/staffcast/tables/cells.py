@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 import polars as pl
+import polars.selectors as cs
 
 # Text such as 1.234 could be a thousand and more. A real number never is, so it gains a zero.
 THREE_DECIMALS = r"^(-?[1-9][0-9]{0,2}\.[0-9]{3})$"
@@ -51,6 +52,12 @@ def blanked(frame: pl.DataFrame, blanks: Sequence[str]) -> pl.DataFrame:
     words = [word.strip().lower() for word in blanks]
     is_blank = cells.str.strip_chars().str.to_lowercase().is_in(words)
     return frame.with_columns(pl.when(~is_blank).then(cells).name.keep())
+
+
+def text_bytes(frame: pl.DataFrame) -> int:
+    """The size of the texts once each cell has its own copy. A file may store one for them all."""
+    texts = frame.select(cs.string() | cs.categorical() | cs.enum()).cast(pl.String)
+    return sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in texts)
 
 
 def _text(value: object) -> str | None:

@@ -6,6 +6,7 @@ forgives stray quotes, and tells how many cells each row really has.
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from io import StringIO
 from itertools import chain, islice
 from typing import TextIO
@@ -13,9 +14,10 @@ from typing import TextIO
 import polars as pl
 
 from staffcast.tables.cells import unpadded
-from staffcast.tables.layout import OPENING_ROWS, column_names, find_header_row, without_fillers
+from staffcast.tables.layout import OPENING_ROWS, Header, find_header, without_fillers
 from staffcast.tables.limits import Limits
 from staffcast.tables.rows import find_separator, read_lines, split_rows
+from staffcast.tables.surveys import Row
 from staffcast.tables.table import Table, numbered
 
 _BLOCK_CHARACTERS = 2**21
@@ -29,20 +31,21 @@ def read_delimited(text: TextIO, limits: Limits) -> Iterator[Table]:
     for row in islice(split_rows(read_lines(text), separator, 1), OPENING_ROWS):
         limits.check_shape(0, len(row))
         opening.append(row)
-    at = find_header_row(opening)
-    parser = _Parser(separator, opening[at], opening[at + 1 :], at + 2, limits)
-    return (without_fillers(piece, opening[at]) for piece in parser.pieces(text))
+    header = find_header(opening)
+    for piece in _Parser(separator, header, opening[header.end :], limits).pieces(text):
+        yield replace(without_fillers(piece, header.cells), notes=header.notes)
 
 
 class _Parser:
     """Turns the rows under a header into tables."""
 
     def __init__(
-        self, separator: str, header: list[str], rows: list[list[str]], first: int, limits: Limits
+        self, separator: str, header: Header, rows: list[list[str]], limits: Limits
     ) -> None:
-        self._separator, self._opening, self._next, self._limits = separator, rows, first, limits
-        self._schema = dict.fromkeys(column_names(header), pl.String)
-        self._widths = _usual_widths(header, rows)
+        self._separator, self._opening, self._limits = separator, rows, limits
+        self._next = header.end + 1
+        self._schema = dict.fromkeys(header.names, pl.String)
+        self._widths = _usual_widths(header.cells, rows)
         mark = f"\\x{{{ord(separator):x}}}"
         self._any_cell = rf'"(?:[^"]|"")*"|[^"\n{mark}]*'
         self._tidy_cell = (
@@ -105,12 +108,12 @@ class _Parser:
         return piece
 
 
-def _usual_widths(header: list[str], rows: list[list[str]]) -> set[int]:
+def _usual_widths(header: Row, rows: list[list[str]]) -> set[int]:
     """The numbers of cells that show a habit of the file's writer, and not a damaged row."""
     width = len(header)
     rows = [row for row in rows if any(row)]
     counts = Counter(map(len, rows))
-    named = max(at for at, cell in enumerate(header, 1) if cell.strip())
+    named = max(at for at, cell in enumerate(header, 1) if cell and cell.strip())
     usual = set(range(named, width + 1))
     if counts[width + 1] > len(rows) / 2:  # it ends each row with a separator
         usual.add(width + 1)

@@ -4,18 +4,41 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median_high
+from typing import NamedTuple
 
 import polars as pl
 
 from staffcast.errors import InputError
 from staffcast.tables.asides import UsualRow
+from staffcast.tables.surveys import Row, is_survey_monkey, qualtrics_rows, with_items
 from staffcast.tables.table import Table
-
-Row = Sequence[str | None]
 
 OPENING_ROWS = 200  # the header is among these
 _TITLE_ROWS = 20
 _HEADER_SHARE = 0.7
+_SURVEY = ("The rows that a survey tool adds under the first are read as part of the header.",)
+
+
+class Header(NamedTuple):
+    first: int  # the position of its first row
+    end: int  # and of the first row under it
+    cells: Row
+    notes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return column_names(self.cells)
+
+
+def find_header(rows: Sequence[Row]) -> Header:
+    """The header among a table's opening rows, with any further rows that a survey tool adds."""
+    at = find_header_row(rows)
+    # A matrix question leaves gaps in its header, which may then have been passed over.
+    for first in range(min(at + 1, len(rows) - 1)):
+        if is_survey_monkey(rows[first], rows[first + 1]):
+            return Header(first, first + 2, with_items(rows[first], rows[first + 1]), _SURVEY)
+    extra = qualtrics_rows(rows[at], rows[at + 1 :])
+    return Header(at, at + 1 + extra, rows[at], _SURVEY if extra else ())
 
 
 def find_header_row(rows: Sequence[Row]) -> int:

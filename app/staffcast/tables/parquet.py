@@ -1,24 +1,32 @@
 """Parquet files."""
 
 import math
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
 
 import polars as pl
-import polars.selectors as cs
+from thrift.protocol.TCompactProtocol import TCompactProtocol
+from thrift.Thrift import TException, TType
+from thrift.transport.TTransport import TMemoryBuffer
 
-from staffcast.tables.cells import as_text
+from staffcast.errors import InputError, TooLargeError
+from staffcast.tables.cells import as_text, text_bytes
 from staffcast.tables.layout import column_names
-from staffcast.tables.limits import Limits
-from staffcast.tables.parquet_size import unpacked_size
-from staffcast.tables.table import Table, numbered
+from staffcast.tables.limits import MEGABYTE, Limits
+from staffcast.tables.table import DAMAGED, Table, numbered
+
+PARQUET = b"PAR1"
 
 _PIECE_ROWS = 100_000
+_LARGEST_FOOTER = 2 * MEGABYTE
+# Field numbers in parquet.thrift: row groups, their columns, a column's metadata, and its sizes.
+_VALUE_COUNTS, _UNCOMPRESSED_BYTES = (4, 1, 3, 5), (4, 1, 3, 6)
 
 
 def read_parquet(file: BinaryIO, limits: Limits, *, typed: bool) -> Iterator[Table]:
-    if limits.unpacked_bytes < math.inf:
-        limits.check_unpacked(unpacked_size(file.read()))
+    is_bounded = limits.unpacked_bytes < math.inf
+    if is_bounded:
+        limits.check_unpacked(_unpacked_size(file.read()))
         file.seek(0)
     scan = pl.scan_parquet(file)
     names = column_names(scan.collect_schema().names())
@@ -27,13 +35,51 @@ def read_parquet(file: BinaryIO, limits: Limits, *, typed: bool) -> Iterator[Tab
     unpacked = 0
     for start in range(0, rows or 1, _PIECE_ROWS):
         frame = scan.slice(start, _PIECE_ROWS).collect()
-        # One long text, stored once, can stand in every row.
-        texts = frame.select(cs.string() | cs.categorical() | cs.enum()).cast(pl.String)
-        unpacked += sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in texts)
-        limits.check_unpacked(unpacked)
+        if is_bounded:
+            unpacked += text_bytes(frame)
+            limits.check_unpacked(unpacked)
         columns = [column if typed and _is_plain(column) else as_text(column) for column in frame]
         yield numbered(pl.DataFrame(dict(zip(names, columns, strict=True))), start + 1)
 
 
 def _is_plain(column: pl.Series) -> bool:
     return column.dtype.is_numeric() or column.dtype in (pl.Date, pl.Datetime, pl.Boolean)
+
+
+def _unpacked_size(content: bytes) -> int:
+    """From the file's footer, which Polars does not expose."""
+    length = int.from_bytes(content[-8:-4], "little")
+    if not content.endswith(PARQUET):
+        raise InputError(DAMAGED)
+    if length > _LARGEST_FOOTER:
+        raise TooLargeError("The Parquet file has too many row groups. Write it with larger ones.")
+
+    def numbers_at(path: Sequence[int]) -> Iterator[int]:
+        footer = TCompactProtocol(TMemoryBuffer(content[-8 - length : -8]))
+        return map(abs, _numbers(footer, TType.STRUCT, path))
+
+    try:
+        # Repeats pack into almost nothing, and take eight bytes or more each once read.
+        return max(sum(numbers_at(_UNCOMPRESSED_BYTES)), 8 * sum(numbers_at(_VALUE_COUNTS)))
+    except (TException, EOFError, AssertionError, LookupError, ValueError, RecursionError):
+        raise InputError(DAMAGED) from None
+
+
+def _numbers(footer: Any, kind: int, path: Sequence[int]) -> Iterator[int]:
+    """The numbers that a path of field numbers leads to, through any lists on the way."""
+    if not path:
+        yield footer.readI64()
+    elif kind == TType.LIST:
+        item_kind, count = footer.readListBegin()
+        for _ in range(count):
+            yield from _numbers(footer, item_kind, path)
+        footer.readListEnd()
+    else:
+        footer.readStructBegin()
+        for _, field_kind, number in iter(footer.readFieldBegin, (None, TType.STOP, 0)):
+            if number == path[0]:
+                yield from _numbers(footer, field_kind, path[1:])
+            else:
+                footer.skip(field_kind)
+            footer.readFieldEnd()
+        footer.readStructEnd()

@@ -17,14 +17,11 @@ from staffcast.tables.delimited import read_delimited
 from staffcast.tables.json_lines import read_json
 from staffcast.tables.layout import unnamed, with_asides
 from staffcast.tables.limits import FILE_LIMITS, UPLOAD_LIMITS, Limits
-from staffcast.tables.parquet import read_parquet
+from staffcast.tables.parquet import PARQUET, read_parquet
 from staffcast.tables.table import DAMAGED, Table
 from staffcast.tables.text import UNDECODABLE, check_encoding, open_text
-from staffcast.tables.workbook import read_workbook, table_names
-from staffcast.tables.workbook_size import check_xls, check_xlsx
+from staffcast.tables.workbooks.reader import XLS, XLSX, open_workbook, read_workbook, tables_in
 
-_WORKBOOKS = {b"PK\x03\x04": check_xlsx, b"\xd0\xcf\x11\xe0": check_xls}
-_PARQUET = b"PAR1"
 _OTHER_FILES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
 _MARKUP = re.compile(r"<[a-z!?]|MIME-Version:|From: <Saved by", re.IGNORECASE)
 _NOT_A_TABLE = (
@@ -61,7 +58,7 @@ def read_table(
         raise InputError(f"Row {number} {faults[number]}{others}.")
     kept = [c for at, c in enumerate(frame) if c.name != unnamed(at) or c.count()]
     asides = {number: why for piece in pieces for number, why in piece.asides.items()}
-    return Table(pl.DataFrame(kept), numbers, faults, asides)
+    return Table(pl.DataFrame(kept), numbers, faults, asides, pieces[0].notes)
 
 
 def read_pieces(
@@ -93,11 +90,10 @@ def sheet_names(source: Path | bytes) -> list[str]:
     """The visible sheets that hold a table. What is no workbook has none."""
     with _opened(source) as file:
         signature = file.read(4)
-        if signature not in _WORKBOOKS:
+        if signature not in (XLSX, XLS):
             return []
-        content = signature + file.read()
-        _WORKBOOKS[signature](content, _usual_limits(source))
-        return table_names(content)
+        book = open_workbook(signature + file.read(), _usual_limits(source))
+        return [name for name, _ in tables_in(book)]
 
 
 def _usual_limits(source: Path | bytes) -> Limits:
@@ -123,11 +119,9 @@ def _pieces(
 ) -> Iterator[Table]:
     signature = file.read(4)
     file.seek(0)
-    if signature in _WORKBOOKS:
-        content = file.read()
-        _WORKBOOKS[signature](content, limits)
-        yield from read_workbook(content, sheet)
-    elif signature == _PARQUET:
+    if signature in (XLSX, XLS):
+        yield read_workbook(open_workbook(file.read(), limits), sheet, limits)
+    elif signature == PARQUET:
         yield from read_parquet(file, limits, typed=typed)
     elif signature.startswith(_OTHER_FILES):
         raise InputError(_NOT_A_TABLE)

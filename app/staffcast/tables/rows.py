@@ -19,6 +19,9 @@ _SAMPLE_CHARACTERS = 2**17
 _LONGEST_ROW = 1_000_000
 _TOO_LONG = f"A row has more than {_LONGEST_ROW:,} characters. Look for a stray quote."
 
+# The csv module's own limit, which is for the whole process, would refuse a cell of 131,073.
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
+
 
 def find_separator(text: TextIO) -> str:
     """The separator. The text is left at its start, or just past a line such as `sep=;`."""
@@ -74,5 +77,4 @@ def split_rows(lines: Iterable[str], separator: str, first: int) -> Iterator[lis
             yield row
             number += 1
     except csv.Error:
-        cause = "a quote that never closes, or a cell that is too long"
-        raise InputError(f"Row {number} has {cause}.") from None
+        raise InputError(f"Row {number} has a quote that never closes.") from None

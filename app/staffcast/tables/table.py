@@ -16,6 +16,7 @@ class Table:
     faults: dict[int, str] = field(default_factory=dict)
     # Why a row is not a person, by row number. No row is both this and a fault.
     asides: dict[int, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # what the reader concluded about the file, to tell the user
 
     def filter(self, keep: pl.Series) -> "Table":
         if keep.all():
