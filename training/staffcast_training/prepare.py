@@ -37,6 +37,7 @@ def prepare(task: Task, table: Table, options: DataOptions, recipe: Recipe) -> D
     options.validate(task)
     require_roles(options, headers)
     check = DataCheck(table.frame.height, steps=[Step("Read from the file", table.frame.height)])
+    check.notes += table.notes
     table = table.people()
     check.removed("headings, totals and other rows that are not people", table.frame.height)
     try:

@@ -111,11 +111,12 @@ class UsualRow:
 
     def _is_note(self, row: Cells, *, apart: bool) -> bool:
         header, text = next(iter(row.items()))
-        words = len(text.split())
-        if len(row) > 1 or words == 1 or _CODE.fullmatch(text):
+        words = text.split()
+        if len(row) > 1 or len(words) == 1 or _CODE.fullmatch(text):
             return False
-        reads_as_prose = apart or words >= _SENTENCE_WORDS
-        return header in self.coded or (reads_as_prose and self.width > 2)
+        capitalised = sum(word.istitle() for word in words)  # as in a long name
+        is_prose = len(words) >= _SENTENCE_WORDS and 2 * capitalised <= len(words)
+        return header in self.coded or ((apart or is_prose) and self.width > 2)
 
     def _is_heading(self, row: Cells, around: Sequence[Cells]) -> bool:
         header, label = next(iter(row.items()))

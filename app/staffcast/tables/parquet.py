@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import polars as pl
 from thrift.protocol.TCompactProtocol import TCompactProtocol
@@ -55,7 +55,7 @@ def _unpacked_size(content: bytes) -> int:
         raise TooLargeError("The Parquet file has too many row groups. Write it with larger ones.")
 
     def numbers_at(path: Sequence[int]) -> Iterator[int]:
-        footer = TCompactProtocol(TMemoryBuffer(content[-8 - length : -8]))
+        footer = _Footer(TMemoryBuffer(content[-8 - length : -8]))
         return map(abs, _numbers(footer, TType.STRUCT, path))
 
     try:
@@ -65,7 +65,12 @@ def _unpacked_size(content: bytes) -> int:
         raise InputError(DAMAGED) from None
 
 
-def _numbers(footer: Any, kind: int, path: Sequence[int]) -> Iterator[int]:
+class _Footer(TCompactProtocol):  # type: ignore[misc]
+    # Thrift skips a field by reading it, and a column's statistics are bytes, not text.
+    readString = TCompactProtocol.readBinary  # noqa: N815
+
+
+def _numbers(footer: _Footer, kind: int, path: Sequence[int]) -> Iterator[int]:
     """The numbers that a path of field numbers leads to, through any lists on the way."""
     if not path:
         yield footer.readI64()
