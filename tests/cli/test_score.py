@@ -1,6 +1,8 @@
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
+from staffcast.cli import app
 from tests.support.bundles import formula
 from tests.support.server import staffcast
 
@@ -39,3 +41,15 @@ def test_a_file_with_no_good_row_is_a_failure(score):
     result = score("007;IT;B;9;3;2;5\n")
     assert result.returncode == 1
     assert result.stderr.startswith("staffcast: No row could be scored")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["score", "attrition", "in.csv", "--out", "a.csv", "--out=b.csv"],
+        ["keys", "list"] + ["--json"] * 2,
+    ],
+)
+def test_an_option_that_takes_one_value_is_refused_twice(command):
+    error = CliRunner().invoke(app, command).exception
+    assert "is given 2 times" in str(error)
