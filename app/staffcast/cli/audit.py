@@ -57,8 +57,8 @@ def audit(
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
     from staffcast.analysis.bias.audit import audit_roster
+    from staffcast.intake.outcomes import known_outcomes
     from staffcast.schema.headers import named_header
-    from staffcast_training.labels.outcome import known_outcomes
 
     if positive and not target:
         raise InputError("--positive needs --target COL, the column that holds the outcome.")
@@ -67,7 +67,8 @@ def audit(
     outcome = None
     if target:
         header = named_header(table.frame.columns, "--target", target)
-        outcome = known_outcomes(task, table, header, positive or ())
+        cells, trained = table.frame[header].to_list(), predictor.manifest.reading
+        outcome = known_outcomes(task, header, cells, positive or (), trained)
     # Outcomes say who left, so leavers are needed beside them.
     roster = predictor.intake.table(table, replace(options, include_leavers=bool(target)))
     result = audit_roster(predictor, roster, group, outcome=outcome, favourable=favourable)

@@ -33,7 +33,7 @@ def test_a_plain_outcome_needs_no_option(header, cells):
         ("attrition", "status", ["1", "0"]),
         ("attrition", "not_terminated", ["1", "0"]),
         ("attrition", "left", ["1", "2"]),
-        ("attrition", "status", ["Terminated", "Active", "On leave"]),
+        ("attrition", "status", ["Terminated", "Active", "Unknown"]),
         ("performance", "missed_goals", ["yes", "no"]),
         ("performance", "class", ["A", "B"]),
     ],

@@ -14,7 +14,7 @@ from staffcast_training.columns.calendar import DAY, NEVER, is_date, read_days
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.options import DataOptions
-from staffcast_training.labels.outcome import matching
+from staffcast_training.labels.outcome import read_resignations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,15 +92,7 @@ def counted_exits(columns: Mapping[str, Column], options: DataOptions, rows: int
     """The rows whose exit reason counts as leaving: all of them, unless reasons are named."""
     if options.exit_reason is None:
         return np.ones(rows, np.bool_)
-    reasons = columns[options.exit_reason]
-    if not options.resignation:
-        raise InputError(
-            f"{reasons.header} holds {reasons.listing()}. Say which count as a resignation with "
-            "--resignation VALUE, once for each."
-        )
-    return reasons.where(
-        reasons.keys.is_in(matching(reasons, options.resignation, "--resignation"))
-    )
+    return read_resignations(columns[options.exit_reason], options.resignation)[0]
 
 
 def _merge_jobs(jobs: pl.DataFrame) -> pl.DataFrame:

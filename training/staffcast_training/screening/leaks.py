@@ -9,13 +9,17 @@ from staffcast.schema.fields import Category, Number
 from staffcast.values.words import header_key
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.infer import Input
-from staffcast_training.labels.outcome import LEFT
 
 # Honest columns reach about 0.9 alone, and those written after the event 0.99.
 _TELLING_AUC = 0.98
 _BINS = 64
 _SAME_THING = 0.97  # a correlation
 
+_LEAVERS_WORDS = frozenset(
+    "leaver exited terminated termed resigned quit departed inactive attrited former exemployee "  # noqa: SIM905
+    "voluntarilyterminated involuntarilyterminated terminatedforcause dismissed retired parti "
+    "ausgetreten ausgeschieden desligado".split()
+)
 _EXIT_FIELD = Vocabulary(
     "term termd exit exited left leaver quit retired depart sortie baja saida",
     "terminat attrition separation resign severance offboard leavingdate leavingreason "
@@ -38,8 +42,8 @@ _DURATION = Vocabulary(
 
 def is_exit_field(column: Column) -> bool:
     """Named for the exit, or holding a value such as Terminated."""
-    values = {header_key(text) for text in column.sample} - {"left", "separated"}
-    return _EXIT_FIELD.found_in(column.header) or not LEFT.isdisjoint(values)
+    values = {header_key(text) for text in column.sample}
+    return _EXIT_FIELD.found_in(column.header) or not _LEAVERS_WORDS.isdisjoint(values)
 
 
 def is_tenure(candidate: Input) -> bool:
