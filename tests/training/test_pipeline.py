@@ -19,6 +19,7 @@ from staffcast_training import pipeline, synthetic
 from staffcast_training.boosting.model import AttritionModel
 from staffcast_training.columns.options import DataOptions
 from tests.support import server
+from tests.support.accessibility import serious_faults
 
 HEADER = "<img src=x onerror=alert(1)> $\\frac{$ {{ 7 * 7 }}"
 TEAM = "</td><script>alert(2)</script>"
@@ -121,8 +122,7 @@ def test_a_model_with_no_skill_says_so_first_everywhere(shuffled_performance):
     assert output.split("Writing the report")[1].strip().startswith("Do not use it.")
     assert predictor.predict(predictor.manifest.example)["warnings"] == [NO_SKILL_WARNING]
     assert (
-        re.search("<h2>(.*?)</h2>", shuffled_performance.report.read_text())[1]
-        == "No better than chance"
+        re.search("<h2>(.*?)</h2>", shuffled_performance.report.read_text())[1] == "Do not use it"
     )
 
 
@@ -172,12 +172,16 @@ def test_a_terminated_training_leaves_nothing_behind(tmp_path):
 @pytest.mark.parametrize(
     ("fixture", "pictures", "phrases"),
     [
-        ("attrition", 5, [HEADER, TEAM, "Dendrogram", "Columns kept", "Female", "no horizon"]),
+        (
+            "attrition",
+            5,
+            ["a sample of 120", HEADER, TEAM, "Dendrogram", "Columns kept", "Female", "no horizon"],
+        ),
         (
             "shuffled_performance",
             3,
             [
-                "health is an input",
+                "health is health data",
                 "weight of each",
                 "not been checked for bias",
                 "one point for each real employee",
@@ -195,7 +199,7 @@ def test_the_report_opens_by_itself_in_a_browser(browser, request, fixture, pict
 
     text, evaluation = page.inner_text("body"), trained.predictor.manifest.evaluation
     assert [event.url for event in events] == [trained.report.as_uri()]
-    assert page.inner_text("#verdict").split() == evaluation.verdict.replace(".", "", 1).split()
+    assert page.inner_text("#verdict").split() == evaluation.verdict.split()
     assert f"{evaluation.metrics['roc_auc']:.3f}" in text
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert (
@@ -204,6 +208,14 @@ def test_the_report_opens_by_itself_in_a_browser(browser, request, fixture, pict
     )
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert trained.report.stat().st_size < 300_000
+
+
+@pytest.mark.parametrize(("fixture", "width"), [("attrition", 360), ("shuffled_performance", 1366)])
+def test_the_report_has_no_serious_fault_of_accessibility(browser, request, fixture, width):
+    page = browser.new_page(viewport={"width": width, "height": 650})
+    page.goto(request.getfixturevalue(fixture).report.as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert serious_faults(page) == []
 
 
 def test_the_report_names_no_person_and_no_small_group(attrition):

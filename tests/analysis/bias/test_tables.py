@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from staffcast.analysis.bias.conclusion import conclude
 from staffcast.analysis.bias.groups import UNKNOWN, Grouping
 from staffcast.analysis.bias.proxies import find_proxies
-from staffcast.analysis.bias.tables import Scored, bias_table, format_ratio
+from staffcast.analysis.bias.tables import BiasTable, Scored, bias_table, format_ratio
 from staffcast.schema.fields import Category, Number
 
 
@@ -41,6 +42,39 @@ def test_a_shortfall_is_never_printed_as_four_fifths():
 
 def test_a_shortfall_in_small_groups_is_marked_as_possible_luck():
     assert groups_of((11, 20), (15, 20))[0].finding == "below, perhaps by luck"
+
+
+def test_each_gap_is_held_to_two_standard_deviations_however_many_groups_there_are():
+    others = [(75, 100)] * 3
+    past_two, short_of_two = groups_of((34, 60), (14, 24), (75, 100), *others)[:2]
+    assert (past_two.finding, short_of_two.finding) == (  # z is 2.4 and 1.6
+        "below four fifths",
+        "below, perhaps by luck",
+    )
+
+
+@pytest.mark.parametrize(
+    ("tallies", "headline", "phrase"),
+    [
+        ([(11, 20), (30, 90), (75, 100)], "The model treats some", "B (Group, ratio 0.444)."),
+        ([(11, 20), (15, 20)], "Some groups may be", "A (Group, ratio 0.733)"),
+        ([(45, 100), (50, 100), (0, 9)], "No group was found", "1 group was too small to judge"),
+        ([(30, 60), (1, 3)], "Nothing can be concluded", "not a pass"),
+    ],
+)
+def test_the_conclusion_names_the_gravest_finding(tallies, headline, phrase):
+    conclusion = conclude([BiasTable("Group", groups_of(*tallies), unknown=0)], [], proxies=[])
+    assert conclusion.headline.startswith(headline)
+    assert phrase in conclusion.detail
+
+
+@pytest.mark.parametrize(("favoured", "level"), [(58, "doubtful"), (51, "adverse")])
+def test_a_pair_of_columns_alone_takes_a_wide_gap_to_settle_the_conclusion(favoured, level):
+    single = BiasTable("Sex", groups_of((70, 100), (75, 100)), unknown=0)
+    pair = BiasTable("Sex and Age", groups_of((favoured, 100), (75, 100)), unknown=0)
+    conclusion = conclude([single], [pair], proxies=[])  # z is 2.5, or 3.5
+    assert (pair.has_shortfall, conclusion.level) == (True, level)
+    assert "A (Sex and Age" in conclusion.detail
 
 
 @pytest.mark.parametrize("small", [(19, 19), (39, 39)], ids=["under 20", "under 2%"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
 
-from staffcast.schema.fields import Category, Rating
+from staffcast.schema.fields import Category
 from staffcast_training.examples import Examples
 from staffcast_training.report import charts, views
 from staffcast_training.report.clusters import ClusterView
@@ -32,15 +32,6 @@ def test_calibration_bins_hold_everyone_and_none_is_thin():
 def test_the_confusion_matrix_has_outcomes_down_and_answers_across():
     outcome, yes = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [1, 2, 3, 4], axis=1)
     assert views.confusion(outcome, yes == 1) == [[1, 2], [3, 4]]
-
-
-def test_group_weights_sum_their_attributes():
-    groups = {"a": "Emotion", "b": "Emotion", "c": None}
-    fields = tuple(Rating(name=name, header=name, group=group) for name, group in groups.items())
-    weights = [views.Bar("c", 0.375), views.Bar("a", 0.375), views.Bar("b", 0.25)]
-    summed = views.group_weights(fields, weights)
-    assert [bar[:2] for bar in summed] == [("Emotion", 0.625), ("Other", 0.375)]
-    assert views.group_weights(fields[2:], weights[:1]) == []
 
 
 def test_an_outlier_gets_no_branch_and_no_dot():

@@ -30,11 +30,12 @@ class Words(NamedTuple):
     did: str
     did_not: str
     who: str
+    doing: str
 
 
 WORDS: dict[Task, Words] = {
-    "performance": Words("met goals", "fell short", "those who met goals"),
-    "attrition": Words("left", "stayed", "leavers"),
+    "performance": Words("met goals", "fell short", "those who met goals", "meeting goals"),
+    "attrition": Words("left", "stayed", "leavers", "leaving"),
 }
 
 

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from staffcast.bundle.back_test import PastForecast
 from staffcast_training.report.clusters import Cell, Join
 from staffcast_training.report.views import Slice
 
@@ -80,6 +81,22 @@ def gains(
     axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1, label="At random")
     _percentages(axes, "People followed up, highest scores first", f"Share found of {who}")
     axes.legend(loc="lower right")
+
+
+@chart
+def back_test(axes: Axes, forecasts: Sequence[PastForecast]) -> None:
+    counts = [(past.predicted, *past.interval, past.actual) for past in forecasts]
+    predicted, low, high, actual = np.transpose(counts) / [past.people for past in forecasts]
+    places = np.arange(len(forecasts))
+    axes.bar(places, high - low, 0.3, low, color=BLUE, alpha=0.25, label="90% interval")
+    axes.plot(places, predicted, "_", color=BLUE, markersize=16, mew=2, label="Predicted")
+    axes.plot(places, actual, "D", color=ORANGE, label="Left")
+    axes.set_xticks(places, [f"{past.day:%b}\n{past.day:%Y}" for past in forecasts])
+    axes.set(xlim=(-0.7, len(places) - 0.3), ylim=(0, None), ylabel="Share of those employed")
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(False, axis="x")
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
 
 @chart

@@ -35,6 +35,7 @@ class ClusterView:
         root = to_tree(linkage)
         self._fewest = max(_FEWEST, _SMALLEST_SHARE * len(points))
         self._splits = self._top_splits(root)
+        self.rows = len(points)
         self._outcome = outcome
         self._plane, self.variance = _principal_components(points)
         self.joins: list[Join] = []

@@ -1,66 +1,62 @@
 """Gathers the figures and drawings, and fills in the templates."""
 
+from datetime import date
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from staffcast.analysis.bias.tables import FAVOURABLE, Scored, format_rate, format_ratio
+from staffcast.bundle.manifest import Manifest
 from staffcast.inference.predictor import Predictor
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.wording import count_of
 from staffcast_training.dataset import Dataset
 from staffcast_training.evaluation.baselines import BASELINES
 from staffcast_training.evaluation.held_out import Trial
 from staffcast_training.evaluation.metrics import METRICS, Ranking
-from staffcast_training.evaluation.skill import WORDS
+from staffcast_training.evaluation.skill import WORDS, grade
 from staffcast_training.examples import Examples
 from staffcast_training.report import charts, views
 from staffcast_training.report.clusters import ClusterView
+from staffcast_training.report.drivers import EXPLAINED_ROWS, Bar, drivers, group_weights
 
 REPORT_FILE = "report.html"
 
-_MOST_INPUT_VIEWS = 36
+_MOST_INPUT_CHARTS = 36
 
 
 def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
     """`predictor` is the published model. Held-out figures come from the trial's."""
-    manifest, cutoffs = predictor.manifest, trial.cutoffs
-    inputs = dataset.examples.select(trial.fitted.columns)
-    test = dataset.examples.take(trial.test_rows)
-    scored = Scored(
-        trial.scores, cutoffs.yes, FAVOURABLE[manifest.task], test.outcome.astype(float)
-    )
-    drivers = views.drivers(predictor, inputs)
-    grade, _, evidence = manifest.evaluation.verdict.partition(". ")
-    words = WORDS[manifest.task]
-    own = _attrition if manifest.task == "attrition" else _performance
-    return (
-        _templates()
-        .get_template(f"{manifest.task}.html")
-        .render(
-            manifest=manifest,
-            evaluation=manifest.evaluation,
-            digest=predictor.bundle.digest,
-            dataset=dataset,
-            words=words,
-            follow_up=trial.follow_up,
-            grade=grade,
-            evidence=evidence,
-            tone="bad"
-            if not manifest.evaluation.has_skill
-            else "weak"
-            if grade == "Weak skill"
-            else "good",
-            base_rate=test.outcome.mean(),
-            answered_yes=scored.yes.mean(),
-            confusion=views.confusion(test.outcome, scored.yes),
-            bands=views.outcome_by_band(test, trial.scores, cutoffs),
-            drivers=drivers,
-            health=[field.header for field in manifest.inputs if "health" in field.name.split("_")],
-            audit=views.audit(dataset, inputs, trial.test_rows, scored, manifest.trained_at.date()),
-            **_held_out_charts(test, scored, words.who),
-            **own(trial.fitted, dataset.examples, drivers),
-        )
+    manifest, evaluation, cutoffs = predictor.manifest, trial.evaluation, trial.cutoffs
+    examples, words = dataset.examples, WORDS[manifest.task]
+    inputs, test = examples.select(trial.fitted.columns), examples.take(trial.test_rows)
+    favourable = FAVOURABLE[manifest.task]
+    scored = Scored(trial.scores, cutoffs.yes, favourable, test.outcome.astype(float))
+    weights = drivers(predictor, inputs, words.doing)
+    if manifest.task == "attrition":
+        own = _attrition(trial.fitted, manifest)
+    else:
+        own = _performance(trial.fitted, examples, weights)
+    template = _templates().get_template(f"{manifest.task}.html")
+    return template.render(
+        manifest=manifest,
+        evaluation=evaluation,
+        digest=predictor.bundle.digest,
+        dataset=dataset,
+        trial=trial,
+        words=words,
+        grade=grade(evaluation.has_skill, evaluation.intervals["roc_auc"]),
+        base_rate=test.outcome.mean(),
+        answered_yes=scored.yes.mean(),
+        confusion=views.confusion(test.outcome, scored.yes),
+        bands=views.outcome_by_band(test, trial.scores, cutoffs),
+        drivers=weights,
+        explained_rows=min(EXPLAINED_ROWS, len(inputs)),
+        input_charts=_input_charts(examples, weights),
+        audit=views.audit(dataset, inputs, trial.test_rows, scored, manifest.trained_at.date()),
+        **_held_out_charts(test, scored, words.who),
+        **own,
     )
 
 
@@ -77,26 +73,33 @@ def _held_out_charts(test: Examples, scored: Scored, who: str) -> dict[str, Any]
     }
 
 
-def _performance(model: Any, examples: Examples, drivers: list[views.Bar]) -> dict[str, Any]:
+def _input_charts(examples: Examples, weights: list[Bar]) -> dict[str, list[views.Slice]]:
+    """By header, the weightiest first. Those left out of the model follow, if they all fit."""
+    headers = [field.header for field in examples.fields]
+    charted = [bar.label for bar in weights]
+    if len(headers) <= _MOST_INPUT_CHARTS:
+        charted += [header for header in headers if header not in charted]
     return {
-        "learning_curve": model.learning_curve,
-        "learning_chart": charts.learning_curve(*zip(*model.learning_curve, strict=True)),
-        "group_weights": views.group_weights(examples.fields, drivers),
+        header: views.outcome_by_input(examples, headers.index(header))
+        for header in charted[:_MOST_INPUT_CHARTS]
     }
 
 
-def _attrition(model: Any, examples: Examples, drivers: list[views.Bar]) -> dict[str, Any]:
-    clusters = ClusterView(*model.search.clusters)
-    headers = [field.header for field in examples.fields]
-    by_weight = list(dict.fromkeys([*(bar.label for bar in drivers), *headers]))
+def _performance(model: Any, examples: Examples, weights: list[Bar]) -> dict[str, Any]:
     return {
-        "leavers": {
-            header: views.outcome_by_input(examples, headers.index(header))
-            for header in by_weight[:_MOST_INPUT_VIEWS]
-        },
+        "learning_curve": model.learning_curve,
+        "learning_chart": charts.learning_curve(*zip(*model.learning_curve, strict=True)),
+        "group_weights": group_weights(examples.fields, weights),
+    }
+
+
+def _attrition(model: Any, manifest: Manifest) -> dict[str, Any]:
+    clusters = ClusterView(*model.search.clusters)
+    return {
+        "back_test_chart": charts.back_test(manifest.back_test) if manifest.back_test else None,
         "search": model.search,
         "search_chart": charts.search(*zip(*model.search.progress, strict=True)),
-        "clusters": clusters.leaves,
+        "clusters": clusters,
         "dendrogram_chart": charts.dendrogram(clusters.joins, clusters.leaves),
         "components_chart": charts.components(clusters.cells, clusters.centres, clusters.variance),
     }
@@ -112,9 +115,11 @@ def _templates() -> Environment:
     )
     templates.filters |= {
         "percent": "{:.0%}".format,
-        "thousands": "{:,}".format,
+        "thousands": "{:,.0f}".format,
         "rate": format_rate,
         "ratio": format_ratio,
+        "day": _day,
+        "count_of": count_of,
     }
     templates.globals |= {
         "METRICS": METRICS,
@@ -122,3 +127,7 @@ def _templates() -> Environment:
         "SMALLEST_GROUP": SMALLEST_GROUP,
     }
     return templates
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"

@@ -1,36 +1,24 @@
 """The report's figures as plain numbers. None describes fewer than SMALLEST_GROUP people."""
 
-from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from staffcast.analysis.bias.conclusion import Conclusion, conclude
 from staffcast.analysis.bias.groups import Grouping, group_column, group_input
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
-from staffcast.analysis.bias.tables import BiasTable, Scored, bias_table, with_intersections
-from staffcast.analysis.explain.explainer import Explainer
+from staffcast.analysis.bias.tables import BiasTable, Scored, bias_tables
 from staffcast.bundle.manifest import BANDS, Cutoffs
-from staffcast.inference.predictor import Predictor
-from staffcast.schema.encoder import Matrix
-from staffcast.schema.fields import Category, Field, Flag, Rating, Tenure
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast_training.dataset import Dataset
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Probabilities
 
-_EXPLAINED_ROWS = 120
-_CLEAR_TREND = 0.6  # the correlation between a value and its effect
 _INPUT_BANDS = 7
 _MOST_GROUPS = 13
 _MOST_AUDITED_GROUPS = 30
-
-
-class Bar(NamedTuple):
-    label: str
-    share: float
-    note: str = ""
 
 
 class Slice(NamedTuple):
@@ -42,40 +30,13 @@ class Slice(NamedTuple):
     predicted: float = 0
 
 
-class Audit(NamedTuple):
+class AuditView(NamedTuple):
+    people: int
     rules: str
     tables: list[BiasTable]
     intersections: list[BiasTable]
     proxies: list[Proxy]
-
-
-def drivers(predictor: Predictor, inputs: Examples) -> list[Bar]:
-    """Each input's share of all the movement in a sample of explained scores, largest first."""
-    matrix = inputs.sample(_EXPLAINED_ROWS, predictor.manifest.seed).matrix
-    effects = Explainer(predictor).effects(matrix)  # (rows, inputs)
-    shares = np.abs(effects).sum(axis=0) / (np.abs(effects).sum() or 1)
-    bars = [
-        Bar(field.header, share, _trend(field, values, effect) if share >= 0.01 else "")
-        for field, share, values, effect in zip(
-            inputs.fields, shares, matrix.T, effects.T, strict=True
-        )
-    ]
-    return sorted(bars, key=lambda bar: -bar.share)
-
-
-def group_weights(fields: tuple[Field, ...], weights: list[Bar]) -> list[Bar]:
-    """The ratings' weights summed by group, or nothing where the ratings have no groups."""
-    group_of = {f.header: f.group for f in fields if isinstance(f, Rating) and f.group}
-    totals: dict[str, float] = {}
-    for bar in weights if group_of else ():
-        group = group_of.get(bar.label, "other")
-        totals[group] = totals.get(group, 0) + bar.share
-    sizes = Counter(group_of.get(field.header, "other") for field in fields)
-    bars = [
-        Bar(group.capitalize(), total, f"{sizes[group]} of {len(fields)} ratings")
-        for group, total in totals.items()
-    ]
-    return sorted(bars, key=lambda bar: -bar.share)
+    conclusion: Conclusion
 
 
 def outcome_by_input(examples: Examples, column: int) -> list[Slice]:
@@ -107,18 +68,19 @@ def confusion(outcome: NDArray[np.int8], yes: NDArray[np.bool_]) -> list[list[in
     return counts
 
 
-def audit(dataset: Dataset, inputs: Examples, test_rows: Rows, scored: Scored, day: date) -> Audit:
-    """Rates come from the held-out rows. Proxies need no scores, so they use every row."""
-    people = inputs.groups[test_rows]
+def audit(
+    dataset: Dataset, inputs: Examples, test_rows: Rows, scored: Scored, day: date
+) -> AuditView:
+    """Rates come from the tested rows. Proxies need no scores, so they use every row."""
     columns = [group_column(column, day) for column in dataset.audit]
-    tables = [
-        bias_table(
-            each.pooled(people, SMALLEST_GROUP, _MOST_AUDITED_GROUPS), scored, SMALLEST_GROUP
-        )
-        for each in with_intersections([column.take(test_rows) for column in columns])
-    ]
     proxies = find_proxies(inputs.fields, inputs.matrix, columns)
-    return Audit(scored.rules, tables[: len(columns)], tables[len(columns) :], proxies)
+    once_each = np.arange(len(test_rows))
+    if dataset.horizon_months:  # a person may have been tested on several dates
+        once_each = np.unique(inputs.groups[test_rows], return_index=True)[1]
+    scored, tested = scored.take(once_each), [each.take(test_rows[once_each]) for each in columns]
+    singles, pairs = bias_tables(tested, scored, _MOST_AUDITED_GROUPS)
+    conclusion = conclude(singles, pairs, proxies)
+    return AuditView(len(once_each), scored.rules, singles, pairs, proxies, conclusion)
 
 
 def _slices(grouping: Grouping, examples: Examples, scores: Probabilities) -> list[Slice]:
@@ -126,18 +88,3 @@ def _slices(grouping: Grouping, examples: Examples, scores: Probabilities) -> li
     rows = shown.totals()
     actual, predicted = shown.totals(examples.outcome) / rows, shown.totals(scores) / rows
     return [Slice(*row) for row in zip(shown.labels, rows.tolist(), actual, predicted, strict=True)]
-
-
-def _trend(field: Field, values: Matrix, effects: Probabilities) -> str:
-    if isinstance(field, Category):
-        return "depends on the category"
-    known = ~np.isnan(values)
-    values, effects = values[known].astype(np.float64), effects[known]
-    if len(set(values)) < 2 or len(set(effects)) < 2:
-        return ""
-    correlation = np.corrcoef(values, effects)[0, 1]
-    if abs(correlation) < _CLEAR_TREND:
-        return "works both ways"
-    verb = "raise" if correlation > 0 else "lower"
-    subjects: dict[type, str] = {Flag: f"yes {verb}s", Tenure: f"more years {verb}"}
-    return f"{subjects.get(type(field), f'higher values {verb}')} the score"

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from staffcast.analysis.bias.conclusion import Conclusion, conclude
 from staffcast.analysis.bias.groups import Grouping, group_column
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
 from staffcast.analysis.bias.tables import (
@@ -15,8 +16,7 @@ from staffcast.analysis.bias.tables import (
     BiasTable,
     Favourable,
     Scored,
-    bias_table,
-    with_intersections,
+    bias_tables,
 )
 from staffcast.errors import InputError
 from staffcast.inference.predictor import Predictor
@@ -38,6 +38,7 @@ class Audit:
     rules: str
     tables: list[BiasTable]
     proxies: list[Proxy]
+    conclusion: Conclusion
     warnings: list[str]
 
 
@@ -66,6 +67,8 @@ def audit_roster(
         None if outcome is None else outcome[used],
     )
     groupings = [_grouping(frame[header], today) for header in headers]
+    singles, pairs = bias_tables(groupings, scored, MOST_GROUPS)
+    proxies = find_proxies(manifest.inputs, matrix, groupings)
     return Audit(
         task=manifest.task,
         version=predictor.bundle.version,
@@ -75,8 +78,9 @@ def audit_roster(
         threshold=scored.threshold,
         median=scored.median,
         rules=scored.rules,
-        tables=[bias_table(grouping, scored) for grouping in with_intersections(groupings)],
-        proxies=find_proxies(manifest.inputs, matrix, groupings),
+        tables=singles + pairs,
+        proxies=proxies,
+        conclusion=conclude(singles, pairs, proxies),
         warnings=warnings,
     )
 

@@ -20,6 +20,7 @@ from staffcast.values.words import UnreadableError, fold, is_blank, snake_case
 
 UNKNOWN = -1
 POOLED = "Small groups together"
+BLANK = "Blank"
 
 _NOT_STATED = re.compile(
     r"unknown|undisclosed|unspecified"
@@ -112,7 +113,7 @@ def group_input(field: Field, column: Matrix, bands: int) -> Grouping:
     else:
         known = _quantile_bands(field.header, column, bands)
     codes = np.where(known.codes == UNKNOWN, len(known), known.codes)
-    return Grouping.of(field.header, (*known.labels, "Blank"), codes)
+    return Grouping.of(field.header, (*known.labels, BLANK), codes)
 
 
 def _by_spelling(name: str, stated: Sequence[str | None], rows: NDArray[Any]) -> Grouping:

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, compress
-from math import comb, sqrt
-from statistics import NormalDist
+from math import sqrt
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from staffcast.analysis.bias.groups import POOLED, UNKNOWN, Grouping
-from staffcast.tasks import Task
+from staffcast.tasks import SMALLEST_GROUP, Task
 
 Favourable = Literal["high", "low"]
 Finding = Literal[
@@ -27,7 +26,7 @@ FAVOURABLE: dict[Task, Favourable] = {"performance": "high", "attrition": "low"}
 FOUR_FIFTHS = Fraction(4, 5)  # as a float, 12 of 20 against 15 of 20 would fall short
 FEWEST_TO_JUDGE = 20
 SMALLEST_SHARE = Fraction(2, 100)
-LUCK = 0.01  # how often a table of groups that are treated alike may show a gap beyond luck
+LUCK = 2  # standard deviations, as is customary in employment law
 
 
 class Scored(NamedTuple):
@@ -54,6 +53,10 @@ class Scored(NamedTuple):
         past: NDArray[np.bool_] = beyond(self.probabilities, self.median)
         return past
 
+    def take(self, rows: NDArray[np.intp]) -> "Scored":
+        outcome = None if self.outcome is None else self.outcome[rows]
+        return self._replace(probabilities=self.probabilities[rows], outcome=outcome)
+
     @property
     def rules(self) -> str:
         """How to read the tables, in words."""
@@ -63,8 +66,8 @@ class Scored(NamedTuple):
             f"{answer}, where yes starts at {self.threshold:g}. The scoring rate is the share "
             f"scored {side} the median, {self.median:.3g}; a score equal to it does not count. "
             "An impact ratio is a group's rate over the highest group's, and under 0.8 it breaks "
-            "the four-fifths rule. It is marked where the groups are small enough for luck to "
-            f"explain it. A group of under {FEWEST_TO_JUDGE}, or under "
+            "the four-fifths rule. A gap of under two standard deviations is marked as perhaps "
+            f"luck. A group of under {FEWEST_TO_JUDGE}, or under "
             f"{float(SMALLEST_SHARE):.0%} of those whose group is known, is too few to judge."
         )
 
@@ -75,7 +78,8 @@ class Rate:
     rate: float
     impact_ratio: float | None = None  # None where the group is not compared
     below_four_fifths: bool | None = None
-    beyond_luck: bool | None = None  # of the gap to the highest group
+    standard_deviations: float | None = None  # in the gap to the highest group
+    beyond_luck: bool | None = None
 
 
 class _Tally(NamedTuple):
@@ -119,8 +123,21 @@ class BiasTable:
         return any(group.finding == "below four fifths" for group in self.groups)
 
 
-def with_intersections(groupings: Sequence[Grouping]) -> list[Grouping]:
-    return [*groupings, *(first.cross(second) for first, second in combinations(groupings, 2))]
+def bias_tables(
+    groupings: Sequence[Grouping], scored: Scored, most_groups: int
+) -> tuple[list[BiasTable], list[BiasTable]]:
+    """A table for each grouping, and one for each pair, with small groups pooled.
+
+    Each row must be a different person, or luck would pass for a finding.
+    """
+    people = np.arange(len(scored.probabilities))
+
+    def table(grouping: Grouping) -> BiasTable:
+        pooled = grouping.pooled(people, SMALLEST_GROUP, most_groups)
+        return bias_table(pooled, scored, SMALLEST_GROUP)
+
+    pairs = [first.cross(second) for first, second in combinations(groupings, 2)]
+    return list(map(table, groupings)), list(map(table, pairs))
 
 
 def large_enough(grouping: Grouping) -> list[bool]:
@@ -165,22 +182,24 @@ def _rates(grouping: Grouping, favoured: NDArray[np.bool_], judged: list[bool]) 
         map(_Tally, grouping.totals(favoured).astype(int).tolist(), grouping.totals().tolist())
     )
     compared = list(compress(tallies, judged))
-    highest = max(compared, key=lambda tally: (tally.share, tally.size), default=None)
+    highest = None
+    if len(compared) > 1:
+        highest = max(compared, key=lambda tally: (tally.share, tally.size))
     return [
-        _rate(tally, highest if is_judged else None, pairs=comb(len(compared), 2))
+        _rate(tally, highest if is_judged else None)
         for tally, is_judged in zip(tallies, judged, strict=True)
     ]
 
 
-def _rate(own: _Tally, highest: _Tally | None, pairs: int) -> Rate:
-    if highest is None or not pairs or not highest.favoured:
+def _rate(own: _Tally, highest: _Tally | None) -> Rate:
+    if highest is None or not highest.favoured:
         return Rate(own.favoured, float(own.share))
     ratio = own.share / highest.share
-    # A two-proportion z-test. Any pair could have been the extremes, so all pairs share LUCK.
+    # A two-proportion z-test.
     pooled = (own.favoured + highest.favoured) / (own.size + highest.size)
     error = sqrt(pooled * (1 - pooled) * (1 / own.size + 1 / highest.size))
-    beyond_luck = highest.share - own.share > error * NormalDist().inv_cdf(1 - LUCK / (2 * pairs))
-    return Rate(own.favoured, float(own.share), float(ratio), ratio < FOUR_FIFTHS, beyond_luck)
+    gap = float(highest.share - own.share) / error if error else 0.0
+    return Rate(own.favoured, float(own.share), float(ratio), ratio < FOUR_FIFTHS, gap, gap > LUCK)
 
 
 def _finding(judged: bool, *rates: Rate) -> Finding:
