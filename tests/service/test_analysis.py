@@ -29,7 +29,9 @@ def test_an_explanation_adds_up_repeats_and_is_logged(server, task):
     assert first["baseline"] + effects == pytest.approx(plain["probability"], abs=1e-5)
     assert {factor["field"]: factor["value"] for factor in first["factors"]} == EXAMPLES[task]
     assert first["factors"] == again["factors"]
-    assert first["factors"][:2] == batch.json()["results"][0]["reasons"]
+    reasons = batch.json()["results"][0]["reasons"]
+    alike = [each for each in first["factors"] if each["effect"] * reasons[0]["effect"] > 0]
+    assert reasons == alike[:2]
     logged = server.client.get(f"/decisions/{first['prediction_id']}").text
     assert first["factors"][0]["text"] in logged
     assert "private" not in logged

@@ -121,7 +121,8 @@ def test_a_batch_can_carry_its_top_reasons(server):
     response = server.client.post("/predict/attrition/batch?reasons=2", json={"records": [WORKER]})
     factors = server.client.post("/explain/attrition", json=WORKER).json()["factors"]
     reasons = response.json()["results"][0]["reasons"]
-    assert [each["field"] for each in reasons] == [each["field"] for each in factors[:2]]
+    raising = [each["field"] for each in factors if each["effect"] > 0]
+    assert [each["field"] for each in reasons] == raising[:2]
 
 
 def test_concurrent_requests_get_their_own_answers_and_a_bad_one_fails_alone(server):

@@ -24,6 +24,7 @@ from staffcast_training.evaluation.export import Export
 from staffcast_training.evaluation.held_out import Trial, run_trial
 from staffcast_training.evaluation.known_answers import known_answers
 from staffcast_training.examples import Examples
+from staffcast_training.explainer.learn import save_explainer
 from staffcast_training.fitted import Fitted, Progress
 from staffcast_training.prepare import prepare
 from staffcast_training.report.page import REPORT_FILE, render_report
@@ -82,6 +83,9 @@ def train(
         export = Export(final, draft, examples, seed)
         manifest = _describe(task, recipe, seed, demo, dataset, trial, export)
         manifest = manifest.model_copy(update={"options": saved_options})
+
+        progress("Learning to explain")
+        save_explainer(draft, manifest, examples.select(final.columns), export.probabilities)
         seal(draft, manifest)
         predictor = Predictor(read_bundle(draft, version=0), "cpu")  # opens as the service would
 

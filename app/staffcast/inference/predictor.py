@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from staffcast.inference.listed import in_place, numbered_answers
-from staffcast.inference.model import DECIMALS as DECIMALS
 from staffcast.inference.model import LoadedModel
 from staffcast.intake.options import IntakeOptions
 from staffcast.values.dates import DateOrder

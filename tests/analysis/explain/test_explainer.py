@@ -3,12 +3,10 @@ from datetime import date
 import numpy as np
 import pytest
 
-from staffcast.analysis.explain.explainer import BUDGETS, Explainer
-from staffcast.analysis.explain.shapley import Shapley
-from staffcast.analysis.explain.wording import sentence
+from staffcast.analysis.explain.explainer import Explainer
+from staffcast.bundle.manifest import BANDS
 from staffcast.bundle.store import demo_store
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.fields import Category, Flag, Number, Rating, Tenure
 from staffcast_training.synthetic import attrition_table, performance_table
 from tests.support.bundles import EXAMPLES
 from tests.support.shapley import background_of, by_enumeration, by_orderings
@@ -39,21 +37,6 @@ def test_attrition_effects_are_close_to_enumeration():
     background = background_of(predictor)
     exact = [by_enumeration(predictor.probabilities, row, *background) for row in matrix]
     assert_close(Explainer(predictor).effects(matrix), exact)
-
-
-def test_performance_effects_are_close_to_enumeration():
-    """2^22 coalitions are too many, so half of the ratings are held still, on half the budget."""
-    predictor, matrix = demo("performance", 2)
-    points, weights = background_of(predictor)
-
-    def model(half):
-        full = np.full((len(half), 22), 3, np.float32)
-        full[:, ::2] = half
-        return predictor.probabilities(full)
-
-    shapley = Shapley(model, points[:, ::2], weights, BUDGETS["performance", "default"] // 2)
-    exact = [by_enumeration(model, row, points[:, ::2], weights) for row in matrix[:, ::2]]
-    assert_close(shapley.effects(matrix[:, ::2]), exact)
 
 
 def test_all_22_effects_are_close_to_many_orderings():
@@ -91,38 +74,32 @@ def test_performance_sums_by_the_five_groups():
         assert group["effect"] == pytest.approx(sum(effects[name] for name in names))
 
 
-def test_reasons_are_the_head_of_the_explanation(store):
+@pytest.mark.parametrize("task", TABLES)
+def test_reasons_are_the_strongest_factors_that_push_towards_the_band(task):
+    predictor, matrix = demo(task, 60)
+    explainer, names = Explainer(predictor), [field.name for field in predictor.manifest.inputs]
+    probabilities = predictor.probabilities(matrix)
+    bands = [BANDS[band] for band in predictor.verdicts(probabilities)[1]]
+    assert set(bands) == set(BANDS)
+    rows = explainer.reasons(matrix, 3), explainer.effects(matrix), bands, probabilities
+    for reasons, effects, band, probability in zip(*rows, strict=True):
+        raises = {"high": True, "low": False}.get(band, probability >= explainer.baseline)
+        strongest = sorted(zip(effects, names, strict=True), reverse=bool(raises))[:3]
+        said = [(reason["effect"], reason["field"]) for reason in reasons]
+        assert said == strongest[: max(1, len(said))]
+        assert all(("higher" if raises else "lower") in reason["text"] for reason in reasons)
+
+
+def test_reasons_are_factors_of_the_explanation_and_never_point_the_wrong_way(store):
     predictor = Predictor(store.open("attrition"))
     record = predictor.intake.record(EXAMPLES["attrition"], TODAY)
     explainer, matrix = Explainer(predictor), predictor.encoder.stack([record.row])
-    factors = explainer.explain(record)["factors"]
+    explanation = explainer.explain(record)
+    factors = explanation["factors"]
     sizes = [abs(factor["effect"]) for factor in factors]
     assert sizes == sorted(sizes, reverse=True)
-    assert explainer.reasons(matrix, 2) == [factors[:2]]
+    assert explanation["band"] == "high"
+    raising = [factor for factor in factors if "higher" in factor["text"]]
+    assert 0 < len(raising) < len(factors)
+    assert explainer.reasons(matrix, len(factors)) == [raising]
     assert explainer.reasons(matrix[:0], 2) == []
-
-
-NAMED = {"name": "x", "header": "pay_rise"}
-RANGED = {**NAMED, "low": 0, "high": 1}
-
-
-@pytest.mark.parametrize(
-    ("field", "value", "spoken"),
-    [
-        (Number(**RANGED), float(np.float32(0.1)), "0.1"),
-        (Number(**RANGED), 54000.0, "54,000"),
-        (Number(**RANGED, percent=True), 0.11, "11%"),
-        (Number(**RANGED), np.nan, "blank"),
-        (Tenure(**RANGED), 3.4712, "3.5 years"),
-        (Flag(**NAMED), 0.0, "no"),
-        (Rating(**NAMED), 4.0, "4 out of 5"),
-        (Rating(**NAMED, scale=(0, 10)), 4.0, "7.5 out of 10"),
-        (Category(**NAMED, categories=("IT",)), 0.0, "IT"),
-        (Category(**NAMED, categories=("IT",)), 1.0, "a rare or unseen value"),
-    ],
-)
-def test_sentences_speak_of_association(field, value, spoken):
-    assert sentence("attrition", field, value, -0.042) == (
-        f"Pay rise ({spoken}) is associated with a lower risk of leaving, by 4.2 percentage points."
-    )
-    assert "little or no difference" in sentence("performance", field, value, 0.0004)

@@ -44,7 +44,7 @@ def test_pairwise_interactions_are_exact_on_any_budget(seed, inputs, budget):
 def test_effects_add_up_on_any_budget(seed, inputs, budget):
     row, points, weights = game(seed, inputs)
     shapley = Shapley(tangled, points, weights, budget)
-    gap = tangled(row[None])[0] - shapley.baseline
+    gap = tangled(row[None])[0] - weights @ tangled(points)
     assert shapley.effects(row[None]).sum() == pytest.approx(gap, abs=1e-6)
 
 

@@ -1,56 +1,46 @@
-"""Why a record scores as it does: each input's share of the gap between it and the baseline."""
+"""Why a record scores as it does: every input's effect, or the few that answer the question."""
 
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from staffcast.analysis.explain.shapley import Shapley
-from staffcast.analysis.explain.wording import plain_value, sentence
-from staffcast.inference.predictor import DECIMALS, Predictor
+from staffcast.analysis.explain.effects import EFFECT_DECIMALS, Effects
+from staffcast.analysis.explain.wording import NEGLIGIBLE, Wording, association, plain_value
+from staffcast.bundle.manifest import BANDS
+from staffcast.inference.model import LoadedModel
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Rating
 from staffcast.schema.records import Record
-from staffcast.tasks import Recipe, Task
 from staffcast.values.odds import Floats
+from staffcast.values.words import Value
 
 Factor = dict[str, Any]
-
-# Model runs for one record. They are counted and not timed, so that every machine agrees.
-BUDGETS: dict[tuple[Task, Recipe], int] = {
-    ("attrition", "default"): 420,
-    ("attrition", "paper"): 420,
-    ("performance", "default"): 1400,
-    ("performance", "paper"): 680,
-}
-
-# With two more places than a probability has, hundreds of rounded effects still add up to it.
-_EFFECT_DECIMALS = DECIMALS + 2
 
 
 class Explainer:
     """Build one for each predictor and keep it. Safe to share between threads."""
 
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: LoadedModel) -> None:
         manifest = predictor.manifest
-        background = manifest.summary.background
         self._predictor = predictor
         self._task, self._fields = manifest.task, manifest.inputs
-        self._shapley = Shapley(
-            predictor.probabilities,
-            np.array(background.points, np.float32),
-            np.array(background.weights),
-            BUDGETS[manifest.task, manifest.recipe],
-        )
-        self.baseline = round(self._shapley.baseline, _EFFECT_DECIMALS)
+        self._effects = Effects(predictor)
+        self._wording = Wording(manifest)
+        self.baseline = self._effects.baseline
 
     def effects(self, matrix: Matrix) -> Floats:
         """(rows, inputs). A row's effects add up to its probability minus the baseline."""
-        return self._shapley.effects(matrix).round(_EFFECT_DECIMALS) + 0.0  # no negative zero
+        return self._effects.of(matrix, self._predictor.probabilities(matrix))
 
     def explain(self, record: Record) -> dict[str, Any]:
         """The record's prediction, with the baseline and every input's effect, largest first."""
         row = self._predictor.encoder.stack([record.row])
-        factors = self.reasons(row, len(self._fields))[0]
+        values, effects = row[0].tolist(), self.effects(row)[0].tolist()
+        factors = list(map(self._factor_maker(), range(len(values)), values, effects))
+        factors.sort(key=lambda factor: -abs(factor["effect"]))
         explanation = {
             **self._predictor.answer([record])[0],
             "baseline": self.baseline,
@@ -61,22 +51,45 @@ class Explainer:
         return explanation
 
     def reasons(self, matrix: Matrix, top: int) -> list[list[Factor]]:
-        """Each row's `top` factors, as its full explanation would list them."""
-        effects = self.effects(matrix)
-        largest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :top]
-        return [
-            [self._factor(at, float(values[at]), float(effect[at])) for at in columns.tolist()]
-            for values, effect, columns in zip(matrix, effects, largest, strict=True)
-        ]
+        """Each row's strongest factors among those that take it towards its band.
 
-    def _factor(self, column: int, value: float, effect: float) -> Factor:
-        field = self._fields[column]
-        return {
-            "field": field.name,
-            "value": plain_value(field, value),
-            "effect": effect,
-            "text": sentence(self._task, field, value, effect),
-        }
+        A row has fewer than `top` where fewer inputs push that way.
+        """
+        probabilities = self._predictor.probabilities(matrix)
+        effects = self._effects.of(matrix, probabilities)
+        pushes = effects * self._directions(probabilities)[:, np.newaxis]
+        strongest = np.argsort(-pushes, axis=1, kind="stable")[:, :top]
+        rows, ranks = np.nonzero(np.take_along_axis(pushes, strongest, axis=1) > NEGLIGIBLE)
+        columns = strongest[rows, ranks]
+        cells = columns.tolist(), matrix[rows, columns].tolist(), effects[rows, columns].tolist()
+        factors = list(map(self._factor_maker(), *cells))
+        starts = np.searchsorted(rows, np.arange(len(matrix) + 1)).tolist()
+        return [factors[start:end] for start, end in pairwise(starts)]
+
+    def _directions(self, probabilities: Floats) -> Floats:
+        """1 to ask what raises a score, and -1 to ask what lowers it."""
+        _, bands = self._predictor.verdicts(probabilities)
+        is_medium, is_high = bands == BANDS.index("medium"), bands == BANDS.index("high")
+        return np.where(is_high | (is_medium & (probabilities >= self.baseline)), 1.0, -1.0)
+
+    def _factor_maker(self) -> Callable[[int, float, float], Factor]:
+        """Words are most of the cost, and values and sizes repeat, so each is worded once."""
+
+        @cache
+        def described(column: int, encoded: float) -> tuple[str, Value, str]:
+            field = self._fields[column]
+            return field.name, plain_value(field, encoded), self._wording.fact(column, encoded)
+
+        @cache
+        def associated(tenths_of_a_point: int) -> str:
+            return association(self._task, tenths_of_a_point / 10)
+
+        def factor(column: int, encoded: float, effect: float) -> Factor:
+            name, value, fact = described(column, encoded)
+            text = f"{fact} {associated(round(effect * 1000))}"
+            return {"field": name, "value": value, "effect": effect, "text": text}
+
+        return factor
 
     def _groups(self, factors: list[Factor]) -> list[dict[str, Any]]:
         """The effects summed by the ratings' groups. Inputs in none of them count as "other"."""
@@ -86,6 +99,6 @@ class Explainer:
             group = group_of.get(factor["field"]) or "other"
             sums[group] = sums.get(group, 0) + factor["effect"]
         return [
-            {"group": group, "effect": round(effect, _EFFECT_DECIMALS)}
+            {"group": group, "effect": round(effect, EFFECT_DECIMALS)}
             for group, effect in sorted(sums.items(), key=lambda item: -abs(item[1]))
         ]

@@ -38,14 +38,15 @@ class Shapley:
     ) -> None:
         inputs = points.shape[1]
         random = np.random.default_rng(_SEED)
-        samples = [_sample(inputs, size, random) for size in _sizes(inputs, weights, budget)]
+        samples = [
+            sample_coalitions(inputs, size, random) for size in _sizes(inputs, weights, budget)
+        ]
         owners = np.repeat(np.arange(len(points)), [len(sample) for sample in samples])
         self._model = model
         self._masks = np.concatenate(samples)  # (runs, inputs)
         self._bases = points[owners]  # (runs, inputs)
-        self._solver = np.concatenate([*map(_quadrature, samples)]) * weights[owners, None]
+        self._solver = np.concatenate([*map(quadrature, samples)]) * weights[owners, None]
         self._neighbours = _neighbours(self._masks, owners)
-        self.baseline = float(weights @ model(points))
 
     def effects(self, matrix: Matrix) -> Floats:
         """(rows, inputs). Rows run one by one, so a batch changes neither memory nor results."""
@@ -57,9 +58,14 @@ class Shapley:
         # The fit leaks a little onto inputs that never moved the score. Hand that back.
         without, within, changed = self._neighbours
         moved = np.abs(values[within] - values[without]) > _ROUNDING
-        kept = np.where(np.bincount(changed, moved) > 0, effects, 0)
-        sizes = np.abs(kept)
-        return np.asarray(kept + (effects.sum() - kept.sum()) * sizes / (sizes.sum() or 1))
+        return adding_up_to(effects.sum(), np.where(np.bincount(changed, moved) > 0, effects, 0))
+
+
+def adding_up_to(totals: Floats, effects: Floats) -> Floats:
+    """Share what each row lacks among its effects by their size, so that a zero stays zero."""
+    sizes = np.abs(effects)
+    shares = sizes / np.maximum(sizes.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
+    return np.asarray(effects + (totals - effects.sum(axis=-1))[..., np.newaxis] * shares)
 
 
 def _sizes(inputs: int, weights: Floats, budget: int) -> list[int]:
@@ -70,7 +76,7 @@ def _sizes(inputs: int, weights: Floats, budget: int) -> list[int]:
     return [2 * inputs + int(spare * weight) for weight in weights]
 
 
-def _sample(inputs: int, size: int, random: np.random.Generator) -> Coalitions:
+def sample_coalitions(inputs: int, size: int, random: np.random.Generator) -> Coalitions:
     """Every coalition if they fit. Otherwise the steps along one ordering, then random ones."""
     if 2**inputs <= size:
         return (np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1).astype(bool)
@@ -82,7 +88,7 @@ def _sample(inputs: int, size: int, random: np.random.Generator) -> Coalitions:
     return np.concatenate([chosen, ~chosen])
 
 
-def _quadrature(sample: Coalitions) -> Floats:
+def quadrature(sample: Coalitions) -> Floats:
     """K^-1 Z: the (coalitions, inputs) matrix that turns sampled values into effects."""
     inputs = sample.shape[1]
     signs = np.where(sample, 1.0, -1.0)

@@ -1,0 +1,1 @@
+"""explainer.onnx: a small network that gives a model's Shapley values in one pass."""
