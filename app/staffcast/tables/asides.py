@@ -6,8 +6,10 @@ person's row looks like.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add, and_
 from typing import Self
 
 import polars as pl
@@ -43,6 +45,7 @@ class UsualRow:
     width: int
     filled: list[str]  # nearly everyone has a value
     coded: set[str]  # hold ids, numbers or dates
+    worded: set[str]  # hold anything but amounts
     counted: set[str]  # hold such text as `Ann Lee (1042)`, which elsewhere is a heading
     identity: str | None
 
@@ -57,15 +60,17 @@ class UsualRow:
             width=frame.width,
             filled=filled,
             coded={name for name, cells in columns.items() if _mostly(_CODE, cells)},
+            worded={name for name, cells in columns.items() if not _mostly(_AMOUNT, cells)},
             counted={name for name, cells in columns.items() if _mostly(_COUNTED, cells)},
             identity=next((name for name in filled if _identifies(name, columns[name])), None),
         )
 
-    def asides(self, frame: pl.DataFrame, apart: Collection[int] = ()) -> dict[int, str]:
+    def asides(
+        self, frame: pl.DataFrame, apart: Callable[[int], bool] = lambda at: False
+    ) -> dict[int, str]:
         """Why each such row is no person, by position. A row `apart` stands off from the table."""
-        if len(self.filled) < 2:
+        if len(self.filled) < 2 or (positions := self._unusual(frame)).is_empty():
             return {}
-        positions = self._unusual(frame)
         rows = dict(zip(positions, _cells(frame[positions]), strict=True))
         above = _cells(frame[(positions - 1).clip(0)])
         below = _cells(frame[(positions + 1).clip(0, frame.height - 1)])
@@ -80,7 +85,7 @@ class UsualRow:
             around = [other for other in neighbours if other != row]
             if self._is_total(row, around):
                 found[at] = TOTAL
-            elif at >= footer and self._is_note(row, apart=at in apart):
+            elif at >= footer and self._is_note(row, apart=apart(at)):
                 found[at] = NOTE
             elif self._is_heading(row, around):
                 found[at] = HEADING
@@ -90,10 +95,15 @@ class UsualRow:
 
     def _unusual(self, frame: pl.DataFrame) -> pl.Series:
         """The positions of the few rows that deserve a closer look."""
-        empty = [_is_empty(frame[name]) for name in self.filled]
-        unusual = empty[0] | (2 * pl.select(pl.sum_horizontal(empty)).to_series() >= len(empty) - 1)
-        if (first := frame[self.filled[0]]).dtype == pl.String:
-            unusual |= first.str.contains(f"(?i){_TOTAL_WORD}").fill_null(False)
+        empty = {name: _is_empty(frame[name]) for name in self.filled}
+        first = frame[self.filled[0]]
+        unusual = empty[first.name]
+        if gaps := [column.cast(pl.UInt16) for column in empty.values() if column.any()]:
+            unusual |= 2 * reduce(add, gaps) >= len(empty) - 1
+        # A total can have every number, but has no word after its label.
+        worded = [empty[name] for name in self.filled[1:] if name in self.worded]
+        if first.dtype == pl.String and all(column.any() for column in worded):
+            unusual |= reduce(and_, worded, first.str.contains(f"(?i){_TOTAL_WORD}"))
         return unusual.arg_true().cast(pl.Int64)
 
     def _is_total(self, row: Cells, around: Sequence[Cells]) -> bool:
@@ -145,13 +155,12 @@ class UsualRow:
 
 
 def _cells(frame: pl.DataFrame) -> list[Cells]:
-    rows = pl.DataFrame([as_text(column) for column in frame]).iter_rows(named=True)
+    typed = (column for column in frame if column.dtype != pl.String)
+    rows = frame.with_columns(map(as_text, typed)).iter_rows(named=True)
     return [{name: cell for name, cell in row.items() if cell is not None} for row in rows]
 
 
 def _is_empty(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.String:
-        return column.eq_missing("") | column.is_null()
     return (column.fill_nan(None) if column.dtype.is_float() else column).is_null()
 
 

@@ -27,8 +27,11 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def values_as_text(values: Sequence[object]) -> pl.Series:
     """The same for Python values, which may differ in type from row to row."""
-    if set(map(type, values)) <= {str, type(None)}:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str}:
         return as_text(pl.Series(values, dtype=pl.String))
+    if kinds == {int}:
+        return pl.Series([None if v is None else str(v) for v in values], dtype=pl.String)
     numbers = [float(v) if isinstance(v, float | Decimal) else None for v in values]
     others = [_text(v) if n is None else None for v, n in zip(values, numbers, strict=True)]
     texts = as_text(pl.Series(others, dtype=pl.String))

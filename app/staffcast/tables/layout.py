@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import median_high
 from typing import NamedTuple
 
@@ -73,7 +74,7 @@ def unnamed(position: int) -> str:
 
 
 def find_asides(frame: pl.DataFrame) -> dict[int, str]:
-    """Why each row that is not a person is not one, by position. Columns may be of any type."""
+    """Why each row that is not a person is not one, by position. Text must be as in a `Table`."""
     return UsualRow.of(frame).asides(frame)
 
 
@@ -83,10 +84,16 @@ def with_asides(pieces: Iterable[Table]) -> Iterator[Table]:
     for piece in pieces:
         usual = usual or UsualRow.of(piece.frame)
         numbers = piece.row_numbers
-        apart = {*(numbers.diff() > 1).arg_true(), *piece.faults_by_position()}
-        asides = {numbers[at]: why for at, why in usual.asides(piece.frame, apart).items()}
+        found = usual.asides(piece.frame, partial(_stands_apart, piece))
+        asides = {numbers[at]: why for at, why in found.items()}
         faults = {number: why for number, why in piece.faults.items() if number not in asides}
         yield replace(piece, faults=faults, asides=asides)
+
+
+def _stands_apart(piece: Table, at: int) -> bool:
+    """Whether a row follows an empty one, or lacks the separators of the rest."""
+    number = piece.row_numbers[at]
+    return number in piece.faults or (at > 0 and number > piece.row_numbers[at - 1] + 1)
 
 
 def without_fillers(piece: Table, header: Row) -> Table:

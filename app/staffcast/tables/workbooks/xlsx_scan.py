@@ -28,6 +28,7 @@ _FILLED_CELL = r"<(?:\w+:)?c(?:\s[^<>]*[^/<>])?>"
 _ROW = r"<(?:\w+:)?row(?:\s[^<>]*)?>"
 _ANY_CELL = r"<(?:\w+:)?c[\s/>]"
 _ADDRESS = r"""\sr\s*=\s*["']([A-Za-z]{0,9}[0-9]{1,18})"""
+_USUAL_START, _LONGEST_ADDRESS = '<c r="', 18
 _ERROR_CELL = r'<(?:\w+:)?c\s[^<>]*t="e"[^<>]*>(?:\s*<[^<>v]*f[^<>]*>[^<>]*)*\s*<(?:\w+:)?v>#[^<>]*'
 _SHARED_TEXT = r"(?s)<(?:\w+:)?si(?:/>|>.*?</(?:\w+:)?si>)"
 _SHARED_CELL = r"""\st=["']s["'][^<>]*>\s*<(?:\w+:)?v>[0-9]{1,9}"""
@@ -133,7 +134,11 @@ def _shared_text_lengths(archive: ZipFile) -> pl.Series:
 
 def _places(tags: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Each tag's row and column, from 1, or null where it does not say."""
-    addresses = tags.str.extract(_ADDRESS)
+    if tags.str.starts_with(_USUAL_START).all():  # much faster than a pattern
+        starts = tags.str.slice(len(_USUAL_START), _LONGEST_ADDRESS)
+        addresses = starts.str.split_exact('"', 0).struct[0]
+    else:
+        addresses = tags.str.extract(_ADDRESS)
     letters = addresses.str.strip_chars_end(string.digits)
     numbers = {each: _number(each) for each in letters.drop_nulls().unique() if each}
     rows = addresses.str.strip_chars_start(string.ascii_letters).cast(pl.Int64)
