@@ -13,6 +13,7 @@ from staffcast.cli import (
     decisions,
     drift,
     forecast,
+    inputs,
     keys,
     models,
     sample,
@@ -31,7 +32,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they would print local variables, employee data among them
 )
-for module in (serve, sample, check, train, score, forecast, drift, audit, models, keys, decisions):
+for module in (
+    serve,
+    sample,
+    check,
+    train,
+    score,
+    inputs,
+    forecast,
+    drift,
+    audit,
+    models,
+    keys,
+    decisions,
+):
     app.add_typer(module.commands)
 
 

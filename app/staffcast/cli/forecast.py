@@ -1,5 +1,6 @@
 """`staffcast forecast`"""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -44,6 +45,7 @@ def forecast(
     )
     rates = "performance" in ModelStore(models).tasks()
     performance = load("performance", models) if rates else None
+    options = replace(options, columns=[group_by] if group_by else [])
     result = forecast(attrition, attrition.intake.file(file, options), group_by, performance)
     show_json(result.model_dump()) if as_json else _show_forecast(result)
 

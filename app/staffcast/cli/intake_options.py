@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from staffcast.cli.option_groups import option_group
-from staffcast.cli.options import AsOfOption, BlankOption, EncodingOption, SheetOption, day_or_today
+from staffcast.cli.options import (
+    AsOfOption,
+    BlankOption,
+    EncodingOption,
+    HistoryOption,
+    SheetOption,
+    day_or_today,
+)
 
 if TYPE_CHECKING:
     from staffcast.intake.options import IntakeOptions
@@ -21,6 +28,7 @@ def with_intake_options(
     id_column: Annotated[
         str | None, typer.Option("--id", metavar="COL", help="The employee id's column.")
     ] = None,
+    history: HistoryOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
     blank: BlankOption = None,
@@ -33,6 +41,7 @@ def with_intake_options(
     return IntakeOptions(
         day=day_or_today(as_of),
         id_column=id_column,
+        history=history or (),
         sheet=sheet,
         encoding=encoding,
         blanks=blank or (),

@@ -71,5 +71,5 @@ def score(
     if tally.failed:
         failed = f"{tally.failed:,} could not be read; see the error column"
         typer.echo(f"{failed}. The first is {tally.first_failure}.", err=True)
-    for warning in predictor.warnings:
+    for warning in (*predictor.warnings, *tally.warnings):
         typer.echo(warning, err=True)

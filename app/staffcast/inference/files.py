@@ -36,6 +36,7 @@ class Tally:
     failed: int = 0
     first_failure: str = ""
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    warnings: tuple[str, ...] = ()
 
     def counted(self, piece: pl.DataFrame) -> pl.DataFrame:
         errors = piece["error"]
@@ -62,16 +63,18 @@ class FileScorer:
     reasons: Reasons | None = None
 
     def write(self, out: Path) -> Tally:
-        if out.exists() and out.samefile(self.source):
-            raise InputError("--out is the file being scored. Choose another name.")
+        refuse_overwriting(out, self.source, self.options)
+        if self.model.intake.needs_history(self.options):  # colleagues are compared
+            return self._write_all_at_once(out)
         try:
             return _write(self._piece_by_piece(), out)
         except _RowsNeedComparingError:
-            return _write(self._all_at_once(), out)
+            return self._write_all_at_once(out)
 
-    def _all_at_once(self) -> Iterator[pl.DataFrame]:
-        roster = self.model.intake.file(self.source, self.options)
-        yield results(self.model, roster, self.reasons, self.keep)
+    def _write_all_at_once(self, out: Path) -> Tally:
+        roster = self.model.intake.file(self.source, replace(self.options, columns=self.keep))
+        tally = _write([results(self.model, roster, self.reasons, self.keep)], out)
+        return replace(tally, warnings=roster.warnings)
 
     def _piece_by_piece(self) -> Iterator[pl.DataFrame]:
         """All that this keeps of a piece is a hash of each id, to notice anyone listed twice."""
@@ -98,7 +101,13 @@ class FileScorer:
         return read_pieces(self.source, **self.model.intake.reading(self.options))
 
 
-def _write(pieces: Iterator[pl.DataFrame], out: Path) -> Tally:
+def refuse_overwriting(out: Path, source: Path, options: IntakeOptions) -> None:
+    read = [source, *(file for file in options.history if isinstance(file, Path))]
+    if out.exists() and any(map(out.samefile, read)):
+        raise InputError("--out is the file being scored, or its history. Choose another name.")
+
+
+def _write(pieces: Iterable[pl.DataFrame], out: Path) -> Tally:
     tally = Tally()
     write_table(map(tally.counted, pieces), out)
     return tally

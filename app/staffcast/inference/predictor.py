@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from staffcast.inference.listed import in_place, numbered_answers
 from staffcast.inference.model import LoadedModel
+from staffcast.intake.history.files import HistoryFile
 from staffcast.intake.options import IntakeOptions
 from staffcast.values.dates import DateOrder
 from staffcast.values.horizons import read_horizon
@@ -26,12 +28,14 @@ class Predictor(LoadedModel):
         id_column: str | None = None,
         date_order: DateOrder | None = None,
         blanks: Sequence[str] = (),
+        history: Sequence[str | HistoryFile] = (),
     ) -> Any:
         """Score one record, a list of records, or a pandas or Polars data frame.
 
         One record gives one prediction, or raises RecordError. A list gives a list and a frame
         gives a frame, in order. A row that is not scored has `skipped` or `error` instead.
         `as_of` is the day asked about: today, by default. `horizon` is months, such as 6 or "6m".
+        `history` lists the dated tables that the model derives inputs from, as paths or frames.
         """
         day = as_of.date() if isinstance(as_of, datetime) else as_of or date.today()
         model = self.at_horizon(read_horizon(horizon) if isinstance(horizon, str) else horizon, day)
@@ -42,6 +46,7 @@ class Predictor(LoadedModel):
             id_column=id_column,
             date_order=date_order,
             blanks=[blanks] if isinstance(blanks, str) else blanks,
+            history=_history_files(history),
             answer_repeats=not is_frame,
         )
         if is_frame:
@@ -49,7 +54,7 @@ class Predictor(LoadedModel):
 
             return predict_frame(model, data, options)
         if isinstance(data, Mapping) or hasattr(data, "to_dict"):  # or one row of a pandas frame
-            given = options if id_column or date_order or blanks else None
+            given = options if id_column or date_order or blanks or options.history else None
             return model.answer([self.intake.record(_as_json(dict(data)), day, given)])[0]
 
         roster = self.intake.records([_as_json(record) for record in data], options)
@@ -58,6 +63,12 @@ class Predictor(LoadedModel):
             answers = numbered_answers(model, roster, people, roster.records(people))
             results += in_place(roster, rows, people, answers, dict)
         return results
+
+
+def _history_files(history: Any) -> list[HistoryFile]:
+    is_one = isinstance(history, str | Path) or hasattr(history, "columns")
+    files = [history] if is_one else history
+    return [Path(file) if isinstance(file, str) else file for file in files]
 
 
 def _as_json(record: object) -> object:

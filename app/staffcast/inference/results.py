@@ -89,14 +89,15 @@ def _predictions(
     """A row for each person."""
     probabilities = model.probabilities(roster.matrix)
     predictions, bands = model.verdicts(probabilities)
-    warnings = _input_warnings(model, roster.matrix, leavers_warnings)
+    warnings = _input_warnings(model, roster, leavers_warnings)
     return pl.DataFrame(
         {"probability": probabilities, "prediction": predictions, "band": pl.Series(BANDS)[bands]}
     ).with_columns(*(reasons.columns(roster.matrix) if reasons else ()), warnings)
 
 
-def _input_warnings(model: LoadedModel, matrix: Matrix, about_people: pl.Series) -> pl.Series:
+def _input_warnings(model: LoadedModel, roster: Roster, about_people: pl.Series) -> pl.Series:
     """Each row's warnings as one text. Rows are unusual in few ways, so each is worded once."""
+    matrix, general = roster.matrix, [*model.warnings, *roster.warnings]
     unusual = model.encoder.unusual(matrix)
     rows = np.flatnonzero(unusual.any(axis=1))
     ways = np.packbits(np.hstack([unusual[rows], np.isnan(matrix[rows])]), axis=1)
@@ -110,7 +111,7 @@ def _input_warnings(model: LoadedModel, matrix: Matrix, about_people: pl.Series)
         texts = [" ".join(before + particular) or None for particular in worded]
         return pl.Series("warnings", texts, pl.String).gather(chosen)
 
-    warnings = column(model.warnings)
+    warnings = column(general)
     for text in about_people.drop_nulls().unique():
-        warnings = column([*model.warnings, text]).zip_with(about_people.eq_missing(text), warnings)
+        warnings = column([*general, text]).zip_with(about_people.eq_missing(text), warnings)
     return warnings

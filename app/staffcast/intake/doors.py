@@ -42,6 +42,10 @@ class Intake:
         )
 
     def records(self, records: Sequence[object], options: IntakeOptions) -> Roster:
+        if options.history:
+            from staffcast.intake.frames import records_as_table
+
+            return self.table(records_as_table(records, self.reading(options)["blanks"]), options)
         parser = self._parser
         if options.blanks:
             parser = RecordParser(self._manifest, self._encoder, options.blanks)
@@ -57,9 +61,15 @@ class Intake:
         return self.table(self.read(file, options), options)
 
     def table(self, table: "Table", options: IntakeOptions) -> Roster:
+        from staffcast.intake.history.joined import roster_with_history
         from staffcast.intake.table_source import TableSource
 
+        if self.needs_history(options):
+            return roster_with_history(self._manifest, table, options)
         return take_roster(self._manifest, TableSource(self._manifest, table, options.day), options)
+
+    def needs_history(self, options: IntakeOptions) -> bool:
+        return bool(options.history or self._manifest.history.inputs)
 
     def read(self, file: Path | bytes, options: IntakeOptions) -> "Table":
         from staffcast.tables.reader import read_table

@@ -1,12 +1,13 @@
 """A pandas or Polars data frame, as the table that a file of it would give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from staffcast.errors import InputError
 from staffcast.tables.cells import as_text, blanked, values_as_text
 from staffcast.tables.layout import column_names, find_asides
 from staffcast.tables.table import Table, numbered
@@ -28,6 +29,15 @@ def frame_as_table(frame: Any, blanks: Sequence[str] = ()) -> Table:
     )
     asides = {position + 1: why for position, why in find_asides(cells).items()}
     return replace(numbered(blanked(cells, blanks), 1), asides=asides)
+
+
+def records_as_table(records: Sequence[Any], blanks: Sequence[str] = ()) -> Table:
+    """History is joined to a table, so records that come with history become one."""
+    if not all(isinstance(record, Mapping) for record in records):
+        raise InputError("With history, every record must be a mapping from headers to values.")
+    keys = dict.fromkeys(key for record in records for key in record)
+    columns = {str(key): values_as_text([record.get(key) for record in records]) for key in keys}
+    return frame_as_table(pl.DataFrame(columns), blanks)
 
 
 def _from_pandas(column: Any) -> pl.Series:

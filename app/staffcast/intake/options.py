@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
+from staffcast.intake.history.files import HistoryFile
 from staffcast.values.dates import DateOrder
 
 
@@ -16,6 +17,8 @@ class IntakeOptions:
     blanks: Sequence[str] = ()  # beside those that training was given
     sheet: str | None = None
     encoding: str | None = None
+    history: Sequence[HistoryFile] = ()
+    columns: Sequence[str] = ()  # that other options name, and that a history table may hold
 
     include_leavers: bool = False
     include_future_hires: bool = False

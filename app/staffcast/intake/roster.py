@@ -31,13 +31,14 @@ class Skipped(BaseModel):
     problems: list[SkippedProblem]
     already_left: int
     reasons: dict[str, int] = Field(description="Rows passed over, leavers among them, by reason.")
+    about_the_rest: tuple[str, ...] = Field((), exclude=True)  # the roster's warnings
 
     def warnings(self) -> list[str]:
         found = [f"Rows passed over: {rows:,}. {why}" for why, rows in self.reasons.items()]
         if self.rows:
             causes = "; ".join(f"{each.field}: {each.message}" for each in self.problems[:3])
             found.append(f"Rows left out as unreadable: {self.rows:,} ({causes}).")
-        return found
+        return [*found, *self.about_the_rest]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +53,7 @@ class Roster:
     passed_over: NDArray[np.bool_]  # (rows,)
     problems: Problems  # of rows that are not passed over
     encoded: Matrix  # (rows, inputs); only the rows of `people` mean anything
+    warnings: tuple[str, ...] = ()  # that hold for everyone, such as of history that is out of date
 
     def __len__(self) -> int:
         return len(self.standings)
@@ -83,9 +85,9 @@ class Roster:
     def records(self, people: Positions) -> list[Record]:
         """Some of `people`, as the decision log needs them."""
         matrix = self.encoded[people]
-        warnings: list[tuple[str, ...]] = [()] * len(people)
+        warnings: list[tuple[str, ...]] = [self.warnings] * len(people)
         for at in np.flatnonzero(self.standings[people]).tolist():
-            warnings[at] = (self.explanation(int(people[at])),)
+            warnings[at] += (self.explanation(int(people[at])),)
         if doubts := self.employment.problems:
             for at, row in enumerate(people.tolist()):
                 warnings[at] += tuple(f"They may have left. {p}." for p in doubts.get(row, ()))
@@ -107,4 +109,5 @@ class Roster:
             problems=[SkippedProblem(**p._asdict(), rows=n) for p, n in problems.most_common()],
             already_left=int(np.isin(standings, LEAVERS).sum()),
             reasons={EXPLANATIONS[Standing(code)]: rows for code, rows in counts if rows},
+            about_the_rest=self.warnings,
         )

@@ -48,8 +48,10 @@ def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> C
     return Census(ids, employment, standings, orders)
 
 
-def take_roster(manifest: Manifest, source: Source, options: IntakeOptions) -> Roster:
-    ids, employment, standings, orders = take_census(manifest, source, options)
+def take_roster(
+    manifest: Manifest, source: Source, options: IntakeOptions, census: Census | None = None
+) -> Roster:
+    ids, employment, standings, orders = census or take_census(manifest, source, options)
     scored = [Standing.EMPLOYED]
     if options.include_leavers:
         scored += LEAVERS

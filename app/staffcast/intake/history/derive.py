@@ -10,26 +10,41 @@ from staffcast.intake.history.given import GivenTable, recognise
 from staffcast.intake.history.measures import Measures
 from staffcast.intake.history.rows import read_rows
 from staffcast.intake.history.staff import Staff
+from staffcast.values.dates import DateOrder
+
+Parts = dict[str, list[GivenTable]]  # by the table's name in training; one may come as several
+
+
+def sort_out(recipe: HistoryRecipe, given: Sequence[GivenTable]) -> tuple[Parts, list[str]]:
+    """Which table each one is, and a warning for any that the model never saw."""
+    parts: Parts = {table.name: [] for table in recipe.tables}
+    warnings = []
+    for part in given:
+        if table := recognise(part, recipe.tables):
+            parts[table.name].append(part)
+        else:
+            warnings.append(f"History table {part.name} is not used: training had none like it.")
+    needed = recipe.columns_needed()
+    if missing := [t for t in recipe.tables if t.name in needed and not parts[t.name]]:
+        listed = "; ".join(f"{table.name} ({', '.join(table.headers)})" for table in missing)
+        raise InputError(
+            f"These history tables are needed, and were not given: {listed}. Give each with "
+            "--history FILE (in an upload, a part named `history`; in Python, history=[...])."
+        )
+    return parts, warnings
 
 
 def read_history(
-    recipe: HistoryRecipe, given: Sequence[GivenTable], staff: Staff
+    recipe: HistoryRecipe, parts: Parts, staff: Staff, order: DateOrder | None = None
 ) -> dict[str, pl.DataFrame]:
-    """The rows of each table that the recipe needs. One table may come as several files."""
-    needed = recipe.columns_needed()
-    recognised = [(part, recognise(part, recipe.tables)) for part in given]
-    parts = {
-        table.name: [part for part, known in recognised if known is table]
-        for table in recipe.tables
-    }
-    tables = [table for table in recipe.tables if table.name in needed]
-    if missing := [table for table in tables if not parts[table.name]]:
-        listed = "; ".join(f"{table.name} ({', '.join(table.headers)})" for table in missing)
-        raise InputError(
-            f"The model needs history tables that were not given: {listed}. Give each with "
-            "--history FILE (in an upload, a `history` part; in Python, history=[...])."
-        )
-    return {t.name: read_rows(t, parts[t.name], needed[t.name], staff) for t in tables}
+    """The rows of each table that the recipe needs. `order` overrules that of training."""
+    needed, tables = recipe.columns_needed(), {}
+    for table in recipe.tables:
+        if table.name in needed:
+            orders = dict.fromkeys(table.dating, order) if order else table.date_orders
+            told = table.model_copy(update={"date_orders": orders})
+            tables[table.name] = read_rows(told, parts[table.name], needed[table.name], staff)
+    return tables
 
 
 def derive(recipe: HistoryRecipe, tables: Mapping[str, pl.DataFrame], staff: Staff) -> pl.DataFrame:

@@ -2,28 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from staffcast.bundle.history import HistoryTable
-from staffcast.errors import InputError
-from staffcast.tables.cells import as_text, blanked
+from staffcast.errors import InputError, TooLargeError
+from staffcast.intake.frames import frame_as_table
+from staffcast.intake.history.files import HistoryFile, Upload
+from staffcast.tables.cells import as_text
 from staffcast.tables.reader import read_pieces, sheet_names
-from staffcast.tables.table import Table, numbered
+from staffcast.tables.table import Table
 from staffcast.values.words import header_key
 
-
-class Upload(NamedTuple):
-    name: str
-    content: bytes
-
-
-HistoryFile = Path | Upload | pl.DataFrame
+MOST_TABLES = 50
 
 
 class GivenTable(NamedTuple):
@@ -38,14 +34,17 @@ def open_tables(
     """A table for each file, and for each sheet of a workbook."""
     tables = []
     for place, file in enumerate(files, 1):
-        if isinstance(file, pl.DataFrame):
-            frame = blanked(pl.DataFrame([as_text(column) for column in file]), blanks)
-            tables.append(_opened(f"table {place}", partial(iter, [numbered(frame, 1)])))
+        if not isinstance(file, Path | Upload):
+            table = frame_as_table(file, blanks)
+            table = replace(table, frame=pl.DataFrame([as_text(column) for column in table.frame]))
+            tables.append(_opened(f"table {place}", partial(iter, [table])))
             continue
         source = file if isinstance(file, Path) else file.content
         read = partial(read_pieces, source, encoding=encoding, blanks=blanks)
         with naming(file.name):
             sheets = sheet_names(source)
+        if len(tables) + max(len(sheets), 1) > MOST_TABLES:
+            raise TooLargeError(f"History may come in up to {MOST_TABLES} files and sheets.")
         if len(sheets) > 1:
             tables += [_opened(sheet, partial(read, sheet=sheet)) for sheet in sheets]
         else:
@@ -95,6 +94,4 @@ def _name_likeness(name: str, other: str) -> float:
 
 def _opened(name: str, read: Callable[[], Iterable[Table]]) -> GivenTable:
     with naming(name):
-        opening = list(islice(read(), 2))
-    is_whole = len(opening) == 1  # and so need not be read again
-    return GivenTable(name, opening[0].frame.columns, partial(iter, opening) if is_whole else read)
+        return GivenTable(name, next(iter(read())).frame.columns, read)

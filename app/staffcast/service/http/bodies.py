@@ -12,6 +12,7 @@ from starlette.formparsers import MultiPartParser
 from starlette.requests import ClientDisconnect
 
 from staffcast.errors import InputError, Problem, RecordError, TooLargeError
+from staffcast.intake.history.files import Upload
 from staffcast.service import limits
 from staffcast.service.http.problems import record_error
 from staffcast.service.running.lanes import overloaded
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from staffcast.tables.table import Table
 
 Body = TypeVar("Body", bound=BaseModel)
+
+_MOST_FILES = 13  # the people, and their history
 
 # By default an upload over 1 MB is spooled to a temporary file. Employee data stays in memory.
 MultiPartParser.spool_max_size = limits.BULK_BYTES
@@ -52,14 +55,23 @@ async def read_body(request: Request, limit: int = limits.RECORD_BYTES) -> bytes
 
 async def read_records_or_file(request: Request) -> tuple[bytes, bool]:
     """A bulk body, and whether it is a table file (sent as it is, or in a form) and not JSON."""
+    body, is_file, history = await read_people(request)
+    if history:
+        raise InputError("This route takes no history. Send one file, in a part named `file`.")
+    return body, is_file
+
+
+async def read_people(request: Request) -> tuple[bytes, bool, list[Upload]]:
+    """The same, and the history tables that came beside a file in a form."""
     body = await read_body(request, limits.BULK_BYTES)
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == "multipart/form-data":
-        return await _file_in_form(request, body), True
+        file, history = await _files_in_form(request, body)
+        return file, True, history
     # curl -d labels everything as a form, so an object's opening brace counts too.
     unlabelled = media_type in ("", "application/x-www-form-urlencoded")
     is_json = media_type == "application/json" or (unlabelled and body.lstrip()[:1] == b"{")
-    return body, not is_json
+    return body, not is_json, []
 
 
 def parse_json(body: bytes) -> Any:
@@ -118,12 +130,20 @@ def _hold(request: Request, size: int, limit: int) -> None:
         scope["held_bytes"] = size
 
 
-async def _file_in_form(request: Request, body: bytes) -> bytes:
+async def _files_in_form(request: Request, body: bytes) -> tuple[bytes, list[Upload]]:
     async def replay() -> dict[str, Any]:
         return {"type": "http.request", "body": body}
 
-    async with Request(request.scope, replay).form(max_files=1, max_fields=20) as form:
-        for part in form.values():
-            if isinstance(part, UploadFile):
-                return await part.read()
-    raise InputError("The form holds no file. Send one in a part named `file`.")
+    files, history = [], []
+    async with Request(request.scope, replay).form(max_files=_MOST_FILES, max_fields=20) as form:
+        for name, part in form.multi_items():
+            if isinstance(part, UploadFile) and name == "history":
+                history.append(Upload(part.filename or "", await part.read()))
+            elif isinstance(part, UploadFile):
+                files.append(await part.read())
+    if len(files) != 1:
+        raise InputError(
+            "Send one file of people, in a part named `file`, and each history table in a part "
+            "named `history`."
+        )
+    return files[0], history

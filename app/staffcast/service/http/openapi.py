@@ -25,9 +25,14 @@ AnyChanges = Annotated[dict[str, Any], WithJsonSchema({"x-placeholder": "Changes
 
 _COMPONENTS = "#/components/schemas/"
 _FILE = {"type": "string", "format": "binary"}
+_HISTORY = {"type": "array", "items": _FILE, "description": "Dated tables that the model needs."}
 _FILE_CONTENT = {
     "multipart/form-data": {
-        "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+        "schema": {
+            "type": "object",
+            "properties": {"file": _FILE, "history": _HISTORY},
+            "required": ["file"],
+        }
     },
     "application/octet-stream": {"schema": _FILE},
 }

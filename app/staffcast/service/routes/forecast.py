@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -8,7 +9,7 @@ from staffcast.errors import InputError
 from staffcast.service.http.bodies import (
     check_rows,
     parse_body,
-    read_records_or_file,
+    read_people,
 )
 from staffcast.service.http.dependencies import (
     JsonBytes,
@@ -43,7 +44,8 @@ async def forecast_leavers(
     """Expected leavers among JSON records or a table file. Nobody's own score is given or kept."""
     attrition = at_horizon(await choose_model(service, "attrition", version), horizon, options.day)
     performance = service.models.live.get("performance")
-    body, is_file = await read_records_or_file(request)
+    body, is_file, history = await read_people(request)
+    options = replace(options, history=history, columns=[group_by] if group_by else [])
 
     def work() -> str:
         if is_file:

@@ -14,6 +14,18 @@ from staffcast.values.words import Value
 router = APIRouter(tags=["Models"])
 
 
+class DerivedInput(BaseModel):
+    name: str = Field(description="Its key in a record.")
+    header: str
+    meaning: str
+    tables: list[str] = Field(description="The history tables that it is derived from.")
+
+
+class NeededTable(BaseModel):
+    name: str = Field(description="As in training. A table is recognised by its columns.")
+    columns: list[str] = Field(description="Those that it must have.")
+
+
 class ModelCard(BaseModel):
     warnings: list[str]
     advice: Advice | None = Field(description="Null for a version trained by Staffcast 0.1.")
@@ -32,6 +44,10 @@ class ModelCard(BaseModel):
     provider: str = Field(description="The onnxruntime provider that this model really runs on.")
     gpu_from_rows: int | None = Field(description="Fewer rows than this run on the CPU.")
     inputs: tuple[fields.Field, ...]
+    derived_inputs: list[DerivedInput] = Field(
+        description="A record must hold these too: `staffcast inputs` works them out."
+    )
+    history_tables: list[NeededTable] = Field(description="To send with an uploaded file.")
     id_header: str | None
     cutoffs: Cutoffs
     metrics: dict[str, float] = Field(description="Measured on held-out rows.")
@@ -47,9 +63,20 @@ class ModelCard(BaseModel):
 async def describe_model(caller: AnyKey, predictor: Model) -> ModelCard:
     """What the model takes, and how well it did."""
     manifest = predictor.manifest
+    names = {field.header: field.name for field in manifest.inputs}
+    needed = manifest.history.columns_needed()
     return ModelCard(
         **dict(manifest),
         **dict(manifest.evaluation),
+        derived_inputs=[
+            DerivedInput(name=names[each.header], tables=each.tables, **dict(each))
+            for each in manifest.history.inputs
+        ],
+        history_tables=[
+            NeededTable(name=t.name, columns=list(dict.fromkeys(t.dating + needed[t.name])))
+            for t in manifest.history.tables
+            if t.name in needed
+        ],
         warnings=manifest.warnings,
         version=predictor.bundle.version,
         horizon=manifest.horizon if manifest.task == "attrition" else None,

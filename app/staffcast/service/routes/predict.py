@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from staffcast.service.http.bodies import read_body, read_records_or_file
+from staffcast.service.http.bodies import read_body, read_people
 from staffcast.service.http.dependencies import JsonBytes, ModelAtHorizon, Parts, Scorer, admit
 from staffcast.service.http.openapi import RECORD, takes
 from staffcast.service.http.queries import Day, Options
@@ -40,8 +40,8 @@ async def predict_batch(
     include_leavers: Annotated[bool, Query(description="Score those who have left too.")] = False,
 ) -> Response:
     """Score JSON records or a table file. A row that is not scored has `skipped` or `error`."""
-    body, is_file = await read_records_or_file(request)
-    options = replace(options, include_leavers=include_leavers)
+    body, is_file, history = await read_people(request)
+    options = replace(options, include_leavers=include_leavers, history=history)
     lane = service.bulk if is_file or reasons else service.lane_for(body)
     job = service, predictor, body, is_file, options, caller.name, reasons
     return JsonBytes(await lane.run(bulk.score_batch, *job))
