@@ -11,7 +11,7 @@ from staffcast.errors import InputError, NotFoundError
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.database import default_url, open_database
 from staffcast.ledger.decisions import DecisionLog
-from tests.ledger.samples import found_in
+from tests.ledger.samples import decision, found_in
 from tests.support.bundles import EXAMPLES
 
 
@@ -75,6 +75,17 @@ def test_a_person_is_exported_and_erased(prediction_id, tmp_path):
     assert receipt["receipt_id"] in run("employees", "receipts")
     run("decisions", "vacuum")
     assert found_in(tmp_path / "data", "staff-[01]") == {"staff-1"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "found"), [("1042", 3), ("1042.0", 3), ("01042", 1), ("NA", 1), ("10420", 1)]
+)
+def test_ids_are_found_as_they_were_once_logged(asked, found):
+    logged = ["1042", "1042.0", "1042.00", "01042", "NA", "10420.0", "1042.5"]
+    with closing(DecisionLog(open_database(default_url()))) as log:
+        log.record([decision(who) for who in logged])
+    assert len(json.loads(run("employees", "export", asked))["decisions"]) == found
+    assert json.loads(run("employees", "erase", asked))["decisions"] == found
 
 
 def test_outcomes_are_loaded_compared_and_cleared(prediction_id, tmp_path):

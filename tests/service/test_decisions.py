@@ -52,6 +52,30 @@ def test_overrides_stand_beside_the_prediction(server):
     assert [each["reason"] for each in found["overrides"]] == ["Has a new role.", "Ditto"]
 
 
+def test_an_override_shows_beside_the_persons_next_scores_until_they_are_erased(server):
+    contested = predict(server, 5150)["prediction_id"]
+    for band in ("medium", "low"):
+        ruling = {"band": band, "reason": "Was ill."}
+        server.client.post(f"/decisions/{contested}/override", json=ruling)
+    records = [{"employee_id": who, **EXAMPLES["attrition"]} for who in ("5150.0", "5151")]
+    batch = server.client.post("/predict/attrition/batch", json={"records": records})
+    again, other = batch.json()["results"]
+    assert again["override"] == predict(server, "5150")["override"]
+    assert (again["override"]["prediction_id"], again["override"]["band"]) == (contested, "low")
+    assert "Was ill" not in batch.text
+    assert "override" not in other | predict(server, 5150, "performance")
+    server.client.delete("/employees/5150")
+    assert "override" not in predict(server, 5150)
+
+
+def test_a_decision_is_explained_on_its_own_day_and_horizon(server):
+    record = EXAMPLES["attrition"] | {"hire_date": "2019-03-01"}
+    asked = {"as_of": "2020-06-30", "horizon": "3m"}
+    answer = server.client.post("/predict/attrition", json=record, params=asked).json()
+    explained = server.client.get(f"/decisions/{answer['prediction_id']}/explanation").json()
+    assert (explained["probability"], explained["as_of"]) == (answer["probability"], "2020-06-30")
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -50,7 +50,7 @@ def explain(prediction_id: PredictionId, models: ModelsOption = MODELS) -> None:
     with opened_log() as engine:
         decision = DecisionLog(engine).get(prediction_id)
     predictor = load(decision.task, models, version=decision.version, device="cpu")
-    show_json(explain_decision(decision, predictor, Explainer(predictor)))
+    show_json(explain_decision(decision, predictor, Explainer))
 
 
 @decisions.command()

@@ -1,6 +1,7 @@
 """Questions that need both the decision log and the models."""
 
-from datetime import date, timedelta
+from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 import orjson
@@ -11,9 +12,9 @@ from staffcast.bundle.folder import read_manifest
 from staffcast.bundle.store import ModelStore
 from staffcast.errors import BundleError, NotFoundError
 from staffcast.inference.predictor import Predictor
-from staffcast.intake.ids import id_text
+from staffcast.intake.logged_ids import spellings
 from staffcast.ledger.database import backend_of
-from staffcast.ledger.decisions import Decision
+from staffcast.ledger.decisions import Decision, stated_months
 from staffcast.ledger.people import erase_person, export_person
 from staffcast.ledger.tables import timestamp
 from staffcast.tasks import TASKS, Task
@@ -22,34 +23,35 @@ _NOTHING_ERASED = "The log held nothing under that id. Ids must match exactly, l
 
 
 def explain_decision(
-    decision: Decision, predictor: Predictor, explainer: Explainer
+    decision: Decision, predictor: Predictor, explainer_of: Callable[[Predictor], Explainer]
 ) -> dict[str, Any]:
-    """Explain a past prediction with the model that made it, and tenure as it stood that day."""
+    """Explain a past prediction with the model that made it, on its own day and horizon."""
     if predictor.bundle.digest != decision.digest:
         raise NotFoundError(
             f"Version {decision.version} of the {decision.task} model is not the one that made "
             f"this decision. Restore the bundle whose model.onnx hash starts {decision.digest}."
         )
     answer, inputs = orjson.loads(decision.answer), orjson.loads(decision.inputs)
-    # The service counted in its own time zone, which may be a day either side of this one.
-    day = date.fromtimestamp(decision.at / 1e6)
-    records = [predictor.intake.record(inputs, day + timedelta(shift)) for shift in (0, -1, 1)]
+    predictor = predictor.at_horizon(stated_months(answer.get("horizon")), decision.day)
+    # Format 1 has no day but that of logging, in a time zone that may be a day from this one.
+    shifts = (0,) if decision.as_of else (0, -1, 1)
+    records = [predictor.intake.record(inputs, decision.day + timedelta(each)) for each in shifts]
     gaps = [abs(each["probability"] - answer["probability"]) for each in predictor.answer(records)]
-    explanation = explainer.explain(records[gaps.index(min(gaps))])
+    explanation = explainer_of(predictor).explain(records[gaps.index(min(gaps))])
     ids = {"prediction_id": decision.id, "employee_id": answer["employee_id"]}
-    return explanation | ids | {"time": timestamp(decision.at)}
+    return explanation | ids | {"time": timestamp(decision.at), "as_of": decision.day.isoformat()}
 
 
 def export_employee(engine: Engine, store: ModelStore, employee_id: str) -> dict[str, Any]:
-    employee_id = id_text(employee_id) or ""
-    held, bundles = export_person(engine, employee_id), _bundles_holding_people(store)
+    ids = spellings(employee_id)
+    held, bundles = export_person(engine, *ids), _bundles_holding_people(store)
     if not any(held.values()):
         raise NotFoundError(f"The decision log holds nothing under that id. {_advice(bundles)}")
-    return {"employee_id": employee_id, **held, "bundles": bundles, "notes": [_advice(bundles)]}
+    return {"employee_id": ids[0], **held, "bundles": bundles, "notes": [_advice(bundles)]}
 
 
 def erase_employee(engine: Engine, store: ModelStore, employee_id: str, key: str) -> dict[str, Any]:
-    receipt = erase_person(engine, id_text(employee_id) or "", key=key)
+    receipt = erase_person(engine, *spellings(employee_id), key=key)
     bundles = _bundles_holding_people(store)
     found = receipt.decisions or receipt.outcomes or receipt.replies
     notes = [backend_of(engine).AFTER_ERASURE if found else _NOTHING_ERASED, _advice(bundles)]

@@ -8,6 +8,7 @@ from itertools import repeat
 
 from orjson import dumps
 
+from staffcast.decisions.rulings import Rulings
 from staffcast.inference.model import LoadedModel, Prediction
 from staffcast.ledger.decisions import Decision, DecisionLog, new_ids
 from staffcast.schema.records import Record
@@ -18,6 +19,7 @@ Committed = Callable[[str, int, int], None]
 
 class Recorder:
     def __init__(self, log: DecisionLog, committed: Committed) -> None:
+        self.rulings = Rulings(log.engine)
         self._log = log
         self._committed = committed
 
@@ -31,7 +33,7 @@ class Recorder:
         day: date,
     ) -> list[bytes]:
         """Log the answers, and return each as JSON with its `prediction_id`. Blocks."""
-        decisions = as_decisions(model, records, answers, repeat(key), route, day)
+        decisions = as_decisions(model, records, answers, repeat(key), route, day, self.rulings)
         self.commit(decisions)
         return [decision.answer for decision in decisions]
 
@@ -48,9 +50,12 @@ def as_decisions(
     keys: Iterable[str],
     route: str,
     day: date,
+    rulings: Rulings | None = None,
 ) -> list[Decision]:
     now = time.time_ns() // 1000
     task, version, digest = model.manifest.task, model.bundle.version, model.bundle.digest
+    if rulings:
+        rulings.mark(task, answers)
     return [
         Decision(
             prediction_id,

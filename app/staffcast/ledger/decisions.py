@@ -13,7 +13,7 @@ from staffcast.errors import NotFoundError, UnavailableError
 from staffcast.ledger import retention
 from staffcast.ledger.backend import PATIENCE, Row
 from staffcast.ledger.database import backend_of, failures, transaction, unavailable
-from staffcast.ledger.tables import day_number, day_of, now, tag_of
+from staffcast.ledger.tables import day_number, day_of, local_day, now, tag_of
 from staffcast.ledger.tables import decisions as table
 
 WHAT_IF = "what-if"  # the route that is logged, but counts towards neither drift nor outcomes
@@ -39,7 +39,7 @@ class Decision(NamedTuple):
     @property
     def day(self) -> date:
         """The day from which it predicts: without a record of it, the day when it was logged."""
-        return self.as_of or date.fromtimestamp(self.at / 1e6)
+        return self.as_of or local_day(self.at)
 
 
 SELECT_DECISIONS = select(
@@ -65,6 +65,11 @@ def as_rows(decisions: Sequence[Decision], segment: int) -> list[Row]:
          segment, tag_of(who), as_of and day_number(as_of))
         for id_, at, key, route, task, version, digest, who, inputs, answer, as_of in decisions
     ]  # fmt: skip
+
+
+def stated_months(horizon: str | None) -> int | None:
+    """The months in an answer's `horizon`, such as "6 months" or "none"."""
+    return None if horizon in (None, "none") else int(str(horizon).split()[0])
 
 
 def no_such_decision() -> NotFoundError:

@@ -1,8 +1,7 @@
 """A reviewer's ruling on a prediction. It is kept beside the prediction, which never changes."""
 
-import threading
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import orjson
@@ -55,9 +54,7 @@ def with_overrides(engine: Engine, found: Sequence[Decision]) -> list[dict[str, 
         for ids in chunks([decision.id for decision in found]):
             query = select(overrides).where(overrides.c.decision_id.in_(ids))
             for row in connection.execute(query.order_by(overrides.c.seq)):
-                rulings[row.decision_id].append(
-                    {"time": timestamp(row.at), "key": row.key_name, **_ruling(row)}
-                )
+                rulings[row.decision_id].append(_ruling(row))
     return [
         {
             "prediction_id": decision.id,
@@ -75,38 +72,26 @@ def with_overrides(engine: Engine, found: Sequence[Decision]) -> list[dict[str, 
     ]
 
 
-class LatestOverrides:
-    """The last ruling on each person, held in memory so that scoring need not ask for it."""
+def overrides_stamp(engine: Engine) -> object:
+    """One small query, whose result changes whenever an override comes or goes."""
+    with transaction(engine) as connection:
+        return connection.execute(
+            select(func.count(overrides.c.at), func.max(overrides.c.at))
+        ).one()
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._lock = threading.Lock()
-        self._state: object = None
-        self._by_task: dict[str, dict[str, dict[str, Any]]] = {}
-        self.refresh()
 
-    def for_task(self, task: str) -> Mapping[str, dict[str, Any]]:
-        """By employee id: the ruling, its time, and the `prediction_id` that it was about."""
-        return self._by_task.get(task, {})
-
-    def refresh(self) -> None:
-        """One small query, unless an override has come or gone."""
-        summary = select(func.count(overrides.c.at), func.max(overrides.c.at))
-        rulings = (
-            select(overrides, decisions.c.task, decisions.c.employee_id)
-            .join(decisions, decisions.c.id == overrides.c.decision_id)
-            .where(decisions.c.employee_id.is_not(None))
-        )
-        with self._lock, transaction(self._engine) as connection:
-            state = connection.execute(summary).one()
-            if state == self._state:
-                return
-            by_task: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
-            for row in connection.execute(rulings.order_by(overrides.c.seq)):
-                about = {"prediction_id": row.decision_id, "time": timestamp(row.at)}
-                by_task[row.task][row.employee_id] = about | _ruling(row)
-            self._by_task, self._state = by_task, state
+def overrides_by_person(engine: Engine) -> list[tuple[str, str, dict[str, Any]]]:
+    """Each override's task, employee id and ruling, oldest first."""
+    query = (
+        select(overrides, decisions.c.task, decisions.c.employee_id)
+        .join(decisions, decisions.c.id == overrides.c.decision_id)
+        .where(decisions.c.employee_id.is_not(None))
+    )
+    with transaction(engine) as connection:
+        rows = connection.execute(query.order_by(overrides.c.seq)).all()
+    return [(r.task, r.employee_id, {"prediction_id": r.decision_id, **_ruling(r)}) for r in rows]
 
 
 def _ruling(row: Any) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in Override.model_fields}
+    ruling = {name: getattr(row, name) for name in Override.model_fields}
+    return {"time": timestamp(row.at), "key": row.key_name, **ruling}

@@ -199,3 +199,7 @@ def day_number(day: date) -> int:
 
 def day_of(number: int) -> date:
     return date.fromordinal(number + _EPOCH_ORDINAL)
+
+
+def local_day(at: int) -> date:
+    return date.fromtimestamp(at / 1e6)

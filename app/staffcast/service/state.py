@@ -13,7 +13,6 @@ from staffcast.errors import StaffcastError, UnavailableError
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.keys import KeyStore
-from staffcast.ledger.overrides import LatestOverrides
 from staffcast.service import limits
 from staffcast.service.http.keyring import Keyring
 from staffcast.service.running.batcher import Batcher
@@ -41,7 +40,6 @@ class Service:
         self.engine = open_database(settings.database_url)
         self.keyring = Keyring(KeyStore(self.engine), settings.api_key, demo=demo)
         self.log = DecisionLog(self.engine)
-        self.overrides = LatestOverrides(self.engine)
         self.log_is_up = True
         self.recorder = Recorder(self.log, self.metrics.count_predictions)
         self.batcher = Batcher(self.recorder)
@@ -79,7 +77,7 @@ class Service:
         try:
             self.keyring.refresh()
             self.log.ping()
-            self.overrides.refresh()
+            self.recorder.rulings.refresh()
         except UnavailableError as error:
             if self.log_is_up:
                 logger.error("%s", error)

@@ -13,6 +13,13 @@ class ModelStamp(BaseModel):
     demo: bool = Field(description="True for a model trained on synthetic data.")
 
 
+class EarlierRuling(BaseModel):
+    prediction_id: str = Field(description="The overridden decision, which has the reason.")
+    time: str
+    prediction: bool | None
+    band: Band | None
+
+
 class Prediction(BaseModel):
     prediction_id: str = Field(description="Finds this answer again at /decisions/{id}.")
     employee_id: str | int | None
@@ -24,6 +31,9 @@ class Prediction(BaseModel):
     )
     model: ModelStamp
     warnings: list[str]
+    override: EarlierRuling | None = Field(
+        None, description="A reviewer's latest ruling on this person, if there is one."
+    )
 
 
 class RowResult(BaseModel):

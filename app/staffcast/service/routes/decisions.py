@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Annotated, Any
 
 import orjson
@@ -8,6 +9,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from staffcast.analysis.track_record import TrackRecord, track_record
 from staffcast.decisions import people
 from staffcast.decisions.outcomes import Columns, read_file, read_rows
+from staffcast.errors import UnavailableError
 from staffcast.ledger.outcomes import clear_outcomes, store_outcomes
 from staffcast.ledger.overrides import Override, add_override, with_overrides
 from staffcast.service.http.bodies import (
@@ -40,6 +42,7 @@ class Ruling(Override):
 
 class PastDecision(Prediction, extra="allow"):
     time: str
+    as_of: str = Field(description="The day from which it predicts.")
     key: str = Field(description="The name of the key that asked.")
     route: str
     task: str
@@ -70,7 +73,7 @@ def explain_decision(caller: Auditor, service: Parts, prediction_id: str) -> dic
     """Explain a past prediction with the model version that made it."""
     decision = service.log.get(prediction_id)
     predictor = service.models.get(as_task(decision.task), decision.version)
-    return people.explain_decision(decision, predictor, service.explainer(predictor))
+    return people.explain_decision(decision, predictor, service.explainer)
 
 
 @router.post(
@@ -86,6 +89,7 @@ async def override_decision(
 
     def record() -> Response:
         add_override(service.engine, service.log.get(prediction_id), override, caller.name)
+        service.recorder.rulings.refresh()
         return show_decision(caller, service, prediction_id)
 
     return await service.light.run(record)
@@ -101,7 +105,10 @@ def export_employee(caller: Auditor, service: Parts, employee_id: str) -> Respon
 @router.delete("/employees/{employee_id:text}")
 def erase_employee(caller: Admin, service: Parts, employee_id: str) -> dict[str, Any]:
     """Erase one person for good. Answers with a receipt, and the bundles that could hold them."""
-    return people.erase_employee(service.engine, service.models.store, employee_id, caller.name)
+    receipt = people.erase_employee(service.engine, service.models.store, employee_id, caller.name)
+    with suppress(UnavailableError):  # the erasure is done, and the next refresh will see it
+        service.recorder.rulings.refresh()
+    return receipt
 
 
 @router.post("/outcomes/{task}", openapi_extra=takes(Outcomes, or_file=True))

@@ -81,7 +81,8 @@ class Batcher:
         for (predictor, day), each in valid.items():
             records, keys, _ = zip(*each, strict=True)
             answers = predictor.answer(records)
-            decisions += as_decisions(predictor, records, answers, keys, "predict", day)
+            rulings = self._recorder.rulings
+            decisions += as_decisions(predictor, records, answers, keys, "predict", day, rulings)
         self._recorder.commit(decisions)  # one flush, however many models
         return [decision.answer for decision in decisions]
 
