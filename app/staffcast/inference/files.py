@@ -109,7 +109,7 @@ def refuse_overwriting(out: Path, source: Path, options: IntakeOptions) -> None:
 
 def _write(pieces: Iterable[pl.DataFrame], out: Path) -> Tally:
     tally = Tally()
-    write_table(map(tally.counted, pieces), out)
+    write_table(map(tally.counted, pieces), out, formats={"probability": "0.0%"})
     return tally
 
 

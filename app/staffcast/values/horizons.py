@@ -35,8 +35,7 @@ def add_months(days: Days | np.datetime64, months: ArrayLike) -> Days: ...
 def add_months(days: Any, months: Any) -> date | Days:
     """The same day of a later month. A month's last day stays the last."""
     if isinstance(days, date):
-        later: date = add_months(np.datetime64(days, "D"), months).item()
-        return later
+        return date.fromisoformat(str(add_months(np.datetime64(days, "D"), months)))
     month = days.astype("datetime64[M]")
     last = end_of_month(month + np.asarray(months).astype("timedelta64[M]"))
     same = last.astype("datetime64[M]") + (days - month)
@@ -45,4 +44,5 @@ def add_months(days: Any, months: Any) -> date | Days:
 
 def end_of_month(days: Days | np.datetime64) -> Days:
     next_month = np.asarray(days).astype("datetime64[M]") + np.timedelta64(1, "M")
-    return next_month - np.timedelta64(1, "D")
+    last: Days = next_month - np.timedelta64(1, "D")
+    return last
