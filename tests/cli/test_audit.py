@@ -25,7 +25,7 @@ def staff():
     met = random.random(600) < formula("performance", levels)
     return pl.DataFrame(levels, RATINGS).with_columns(
         Sex=sex,
-        Race=np.array([*np.resize(["A", "A", "B", "B"], 590), *[MARKUP] * 3, *[""] * 7]),
+        Race=np.array([*np.resize(["A", "A", "B", "B"], 590), *[MARKUP] * 5, "Rare", *[""] * 4]),
         Result=np.where(met, "Met", "Missed"),
         Badge=np.char.add("B", np.arange(600).astype(str)),
     )
@@ -55,14 +55,15 @@ def test_the_tables_follow_the_models_own_answers(audit, staff):
     )
     assert women["finding"] == "below four fifths"
     assert women["errors"]["actual_rate"] == (staff.filter(is_woman)["Result"] == "Met").mean()
-    assert (by_race["unknown"], both["by"], both["unknown"]) == (7, "Sex and Race", 7)
+    assert (by_race["unknown"], both["by"], both["unknown"]) == (5, "Sex and Race", 5)
     assert [(p["input"], p["stands_in_for"]) for p in result["proxies"]] == [("Perception", "Sex")]
 
 
 def test_the_terminal_states_the_rules_and_shows_cells_as_text(audit, staff):
     text = audit(staff, "--group", "Race", "--favourable", "low")
     assert "A low score is favourable" in text
-    assert "Race (7 unknown)" in text
+    assert "Race (5 unknown or withheld)" in text
+    assert "Rare" not in text
     assert "too few to judge" in next(line for line in text.splitlines() if "[red]X" in line)
     assert "\x1b" not in text
 
@@ -92,7 +93,7 @@ def test_a_mistake_is_named(audit, staff, options, message):
 
 def test_one_persons_many_rows_do_not_make_a_group(audit, staff):
     result = audit(staff.with_columns(employee_id=staff["Sex"]), "--group", "Sex", "--json")
-    assert [group["finding"] for group in result["tables"][0]["groups"]] == ["too few to judge"] * 2
+    assert (result["tables"][0]["groups"], result["conclusion"]["level"]) == ([], "unknown")
     assert "598. Repeated" in result["warnings"][-1]
 
 

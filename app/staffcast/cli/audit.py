@@ -89,7 +89,9 @@ def _show(result: "Audit") -> None:
         console.print(f"Left out as unreadable: {result.unreadable_rows:,}. `score` says why.")
     console.print(result.rules)
     for table in result.tables:
-        console.print(f"\n{printable(table.by)} ({table.unknown:,} unknown)", style="bold")
+        console.print(
+            f"\n{printable(table.by)} ({table.unknown:,} unknown or withheld)", style="bold"
+        )
         console.print(_rates(table))
         if any(group.errors for group in table.groups):
             console.print("", _errors(table))
@@ -98,6 +100,8 @@ def _show(result: "Audit") -> None:
         console.print(printable(str(proxy)))
     if not result.proxies:
         console.print("None does so alone. Several together still might.")
+    console.print(f"\n{result.conclusion.headline}.", style="bold")
+    console.print(printable(result.conclusion.detail))
 
 
 def _rates(table: "BiasTable") -> "Table":
