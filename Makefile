@@ -18,9 +18,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# TensorFlow's wheels ask for a different h5py on each Python, so no one pin suits them all.
 pins: install  ## Refresh constraints.txt
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file constraints.txt
+		--no-header --no-annotate --no-emit-package h5py --quiet --output-file constraints.txt
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
