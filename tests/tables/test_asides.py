@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from staffcast.tables.asides import CHILD, HEADING, NOTE, TOTAL
+from staffcast.tables.asides import CHILD, HEADING, NOTE, TOTAL, UNITS
 from staffcast.tables.layout import find_asides
 from staffcast.tables.reader import read_table
 
@@ -42,6 +42,12 @@ def test_a_row_that_is_no_person_keeps_its_place_and_says_why(layout, row, reaso
     table = read_table(content)
     assert (table.frame.height, table.asides, table.people().frame.height) == (13, {8: reason}, 12)
     assert find_asides(pl.read_csv(content)) == table.asides_by_position() == {6: reason}
+
+
+@pytest.mark.parametrize("row", [",,,-,", ",YYYY-MM-DD,,EUR,(yes/no)"])
+def test_a_row_of_units_is_no_person(row):
+    content = csv_with("id").replace(b"\n", f"\n{row}\n".encode(), 1)
+    assert read_table(content).asides == {2: UNITS}
 
 
 @pytest.mark.parametrize("layout", ["id", "team"])

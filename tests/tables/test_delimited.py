@@ -24,6 +24,7 @@ def rows_of(text):
         CLEAN.rstrip(),
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", ",\n", "\n\n", "\n , ,\n")),
+        f"```csv\n{CLEAN}```\n",
         "sep=^\n" + CLEAN.replace(",", "^"),
         "Staff report; March\nMade,today\n\n" + CLEAN,
         "Staff report,,\n,,\n" + CLEAN + "Total,,1.5\n\nConfidential and internal\n",

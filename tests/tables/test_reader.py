@@ -259,3 +259,8 @@ def test_parquet_keeps_its_types_when_asked():
 def test_a_page_saved_as_xls_is_named(content, cause):
     with pytest.raises(InputError, match=f"{cause}.*save it as xlsx"):
         read_table(content.encode())
+
+
+def test_a_comment_above_json_lines_is_named():
+    with pytest.raises(InputError, match="Row 1 is not a valid JSON object"):
+        read_table(b'// staff\n{"a": 1, "b": 2}\n')

@@ -20,6 +20,7 @@ from staffcast.values.words import is_blank, snake_case
 HEADING = "a group heading, not a person"
 CHILD = "a continuation of the row above, not a person"
 TOTAL = "a total, not a person"
+UNITS = "a row of units, not a person"
 NOTE = "a note, not a person"
 
 _SAMPLE_ROWS = 150
@@ -89,6 +90,8 @@ class UsualRow:
                 found[at] = NOTE
             elif self._is_heading(row, around):
                 found[at] = HEADING
+            elif at == 0 and self._is_units(row):
+                found[at] = UNITS
             elif at > 0 and self._is_child(row, recurs=shapes[tuple(row)] > 1):
                 found[at] = CHILD
         return found
@@ -140,6 +143,14 @@ class UsualRow:
         names_a_group = any(name != header for name in repeated)
         lone_words = len(row) == 1 and not _CODE.fullmatch(label) and self.width > 2
         return names_a_group or (lone_words and header in self.coded)
+
+    def _is_units(self, row: Cells) -> bool:
+        """No id, and only such words as EUR or (years) where people have numbers."""
+        if self.identity is None or not is_blank(row.get(self.identity)):
+            return False
+        words = (cell for header, cell in row.items() if header not in self.coded)
+        has_digits = any(map(str.isdigit, "".join(row.values())))
+        return not has_digits and all(is_blank(word) or word[0] in "([" for word in words)
 
     def _is_child(self, row: Cells, *, recurs: bool) -> bool:
         """A further skill, address or line of text, under a row that says whose it is."""

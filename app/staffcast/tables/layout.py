@@ -103,7 +103,7 @@ def without_fillers(piece: Table, header: Row) -> Table:
     # Such a row gives itself away in any one column, so the rest are rarely looked at.
     probe = min(range(frame.width), key=lambda at: frame.to_series(at).null_count())
     cells = [pl.nth(at).fill_null("") for at in range(frame.width)]
-    ruled = [cell.str.contains(r"^(?:[-=_]{3,})?$") for cell in cells]
+    ruled = [cell.str.contains(r"^(?:[-=_`]{3,})?$") for cell in cells]
     repeated = [cell == label for cell, label in zip(cells, labels, strict=True)]
     if not frame.select((ruled[probe] | repeated[probe]).any()).item():
         return piece

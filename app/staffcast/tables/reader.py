@@ -24,6 +24,7 @@ from staffcast.tables.workbooks.reader import XLS, XLSX, open_workbook, read_wor
 
 _OTHER_FILES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
 _MARKUP = re.compile(r"<[a-z!?]|MIME-Version:|From: <Saved by", re.IGNORECASE)
+_JSON = re.compile(r"(?:(?://|#|```).*\n)*[\[\s]*\{")  # a comment is then a faulty line
 _NOT_A_TABLE = (
     "The file is not a table that Staffcast reads. Save it as CSV, Excel, Parquet or JSON Lines."
 )
@@ -141,5 +142,4 @@ def _text_pieces(text: TextIO, limits: Limits) -> Iterator[Table]:
             f"The file is {what}, whatever its name says, and not a table that Staffcast reads. "
             "Open it in a spreadsheet program, and save it as xlsx or CSV."
         )
-    is_json = start.lstrip("[ \t\n").startswith("{")
-    return read_json(text, limits) if is_json else read_delimited(text, limits)
+    return read_json(text, limits) if _JSON.match(start) else read_delimited(text, limits)
