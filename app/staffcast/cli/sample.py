@@ -2,13 +2,23 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from staffcast.errors import InputError
 
+if TYPE_CHECKING:
+    import polars as pl
+
 commands = typer.Typer()
+
+_MOST_POSTS = 100_000  # each has some forty rows of history
+
+
+class _Sample(NamedTuple):
+    tables: "dict[Path, pl.DataFrame]"
+    arguments: list[str]  # of `staffcast train`
 
 
 @commands.command()
@@ -18,23 +28,46 @@ def sample(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same tables.")] = 0,
 ) -> None:
     """Write tables of a synthetic workforce to try training on."""
-    from staffcast_training import synthetic
+    from staffcast_training.synthetic_hr.system import LATER_EXPORT
 
-    dates = f"--hired hire_date --exited exit_date --as-of {synthetic.EXPORT_DATE}"
-    samples = [
-        *(
-            (task, "", make, f"--target {name}")
-            for task, (make, name) in synthetic.LABELLED.items()
-        ),
-        ("attrition", "-dates", synthetic.dated_table, dates),
-    ]
-    paths = [folder / f"synthetic-{task}{suffix}.csv" for task, suffix, _, _ in samples]
-    contents = [make(rows, seed).write_csv().encode() for _, _, make, _ in samples]
-    for path, content in zip(paths, contents, strict=True):
+    samples = [*_single_tables(folder, rows, seed), _hr_system(folder, rows, seed)]
+    contents = {p: table.write_csv().encode() for each in samples for p, table in each.tables.items()}
+    for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(f"{path} already exists. Choose another folder, or remove the file.")
-    folder.mkdir(parents=True, exist_ok=True)
-    typer.echo(f"Writing {len(paths)} tables of {rows:,} synthetic people. To train on them:\n")
-    for path, content, (task, _, _, options) in zip(paths, contents, samples, strict=True):
+    typer.echo(f"Writing {len(contents)} tables of synthetic people. To train on them:\n")
+    for path, content in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-        typer.echo(f"  staffcast train {task} {shlex.quote(str(path))} {options}")
+    for each in samples:
+        typer.echo(f"  {shlex.join(['staffcast', 'train', *each.arguments])}")
+    typer.echo(f"\n{folder / str(LATER_EXPORT)} holds a later export of the last set.")
+
+
+def _single_tables(folder: Path, rows: int, seed: int) -> list[_Sample]:
+    from staffcast_training import synthetic
+
+    samples = []
+    for task, (make, target) in synthetic.LABELLED.items():
+        path = folder / f"synthetic-{task}.csv"
+        samples.append(_Sample({path: make(rows, seed)}, [task, str(path), "--target", target]))
+    path = folder / "synthetic-attrition-dates.csv"
+    dates = ["--hired", "hire_date", "--exited", "exit_date", "--as-of", str(synthetic.EXPORT_DATE)]
+    dated = _Sample({path: synthetic.dated_table(rows, seed)}, ["attrition", str(path), *dates])
+    return [*samples, dated]
+
+
+def _hr_system(folder: Path, rows: int, seed: int) -> _Sample:
+    from staffcast_training.synthetic_hr import system
+
+    hr = system.HrSystem(min(rows // 2, _MOST_POSTS), seed)  # half of a roster has left
+    tables = {
+        folder / str(day) / f"{name}.csv": table
+        for day in (system.FIRST_EXPORT, system.LATER_EXPORT)
+        for name, table in hr.export(day).items()
+    }
+    first = folder / str(system.FIRST_EXPORT)
+    arguments = ["attrition", str(first / "roster.csv"), *system.TRAINING_OPTIONS]
+    for name in system.HISTORY_TABLES:
+        arguments += ["--history", str(first / f"{name}.csv")]
+    return _Sample(tables, arguments)

@@ -16,12 +16,12 @@ from staffcast.intake.history.derive import derive, read_history, sort_out
 from staffcast.intake.history.given import open_tables
 from staffcast.intake.history.staff import Staff
 from staffcast.intake.options import IntakeOptions
+from staffcast.intake.outcomes import resignations
 from staffcast.intake.roster import Roster
 from staffcast.intake.rules import Census, take_census, take_roster
 from staffcast.intake.table_source import TableIds, TableSource
 from staffcast.schema.headers import find_header
 from staffcast.tables.table import Table
-from staffcast.values.words import fold
 
 
 def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions) -> Roster:
@@ -102,5 +102,6 @@ def _resigned(manifest: Manifest, source: TableSource) -> pl.Series:
             "which the table lacks."
         )
     reasons = source.cells(header)
-    counted = set(map(fold, manifest.reading.resignation))
-    return pl.Series(reasons.map(lambda value: fold(value) in counted, np.bool_))
+    texts = [str(value) for value in reasons.values if value is not None]
+    counted = set(resignations(texts, manifest.reading.resignation))
+    return pl.Series(reasons.map(lambda value: value in counted, np.bool_))
