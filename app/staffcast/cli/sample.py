@@ -31,7 +31,9 @@ def sample(
     from staffcast_training.synthetic_hr.system import LATER_EXPORT
 
     samples = [*_single_tables(folder, rows, seed), _hr_system(folder, rows, seed)]
-    contents = {p: table.write_csv().encode() for each in samples for p, table in each.tables.items()}
+    contents = {
+        p: table.write_csv().encode() for each in samples for p, table in each.tables.items()
+    }
     for path, content in contents.items():
         if path.exists() and path.read_bytes() != content:
             raise InputError(f"{path} already exists. Choose another folder, or remove the file.")

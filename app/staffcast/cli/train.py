@@ -32,10 +32,14 @@ def train(
     task: TaskArgument,
     file: FileArgument,
     options: "DataOptions",
-    recipe: Annotated[Recipe, typer.Option(help="paper follows the publication.")] = "default",
+    again: Annotated[
+        bool, typer.Option("--again", help="Reuse the live version's options, but for --as-of.")
+    ] = False,
+    recipe: Annotated[Recipe | None, typer.Option(help="paper follows the publication.")] = None,
     seed: Annotated[
-        int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The same seed, the same model.")
-    ] = 0,
+        int | None,
+        typer.Option(min=0, max=2**31 - 1, metavar="N", help="The same seed, the same model."),
+    ] = None,
     follow_up: Annotated[
         str | None,
         typer.Option(metavar="N|P%", help="Answer yes for only this many, highest scores first."),
@@ -58,16 +62,25 @@ def train(
     with needing_train_extra(), showing_failed_check():
         from staffcast_training import pipeline
         from staffcast_training.evaluation.cutoffs import FollowUp
+        from staffcast_training.saved_options import TrainingOptions
 
+        run = TrainingOptions(
+            data=options, recipe=recipe, seed=seed, follow_up=follow_up, sheet=sheet
+        )
+        if again:
+            run = run.again(store.open(task).manifest, file)
+            for path in run.data.history:
+                typer.echo(f"History: {path}")
         trained = pipeline.train(
             task,
             file,
-            options,
+            run.data,
             store,
-            recipe=recipe,
-            seed=seed,
-            sheet=sheet,
-            follow_up=None if follow_up is None else FollowUp.parse(follow_up),
+            recipe=run.recipe or "default",
+            seed=run.seed or 0,
+            sheet=run.sheet,
+            follow_up=None if run.follow_up is None else FollowUp.parse(run.follow_up),
+            saved_options=run.to_save(),
             checked=show_check,
             progress=progress,
         )

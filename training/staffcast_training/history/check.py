@@ -26,7 +26,7 @@ from staffcast_training.history.inputs import Derived, derived_inputs
 from staffcast_training.history.roster import latest_values, staff_of
 from staffcast_training.history.screening import Screened, screen
 from staffcast_training.history.shortlist import shortlist
-from staffcast_training.history.tables import CheckedTable
+from staffcast_training.history.tables import CheckedTable, NotHistoryError
 from staffcast_training.labels.cases import Cases
 from staffcast_training.labels.windows import split_by_date
 
@@ -48,7 +48,14 @@ class HistoryCheck:
         self._options, self._check = options, check
         self._staff = staff_of(columns, cases, options)
         self._rows: dict[str, pl.DataFrame] = {}
-        self._screened = [self._read(table) for table in tables]
+        self._screened: list[Screened] = []
+        for table in tables:
+            try:
+                self._screened.append(self._read(table))
+            except NotHistoryError as error:
+                if not table.parts[0].is_sheet:
+                    raise
+                check.warnings.append(f"A sheet is not used. {error}")
         self._measures = Measures(self._rows, self._staff)
 
     def not_superseded(self, candidates: list[Column]) -> list[Column]:

@@ -18,7 +18,7 @@ from staffcast_training.columns.calendar import is_date, read_days
 from staffcast_training.columns.column import Column
 from staffcast_training.columns.infer import is_numeric
 from staffcast_training.columns.options import DataOptions
-from staffcast_training.history.tables import CheckedTable
+from staffcast_training.history.tables import CheckedTable, NotHistoryError
 
 _NEARLY_ALL = 0.95
 _LONGEST_DELAY = 120  # days within which a system records most changes
@@ -39,7 +39,7 @@ def find_owners(table: CheckedTable, staff: Staff, options: DataOptions) -> tupl
             f"The employee could be in {' or '.join(headers)}. Say which with --history-id COL."
         )
     if not headers or not found[headers[0]]:
-        raise InputError(
+        raise NotHistoryError(
             f"None of its columns holds the ids of {options.id} in the main table. Export both "
             "with the same ids, or name the column with --history-id COL."
         )
@@ -105,7 +105,7 @@ class Dating:
 
     def _start_and_end(self, headers: list[str]) -> tuple[str, str | None]:
         if not headers:
-            raise InputError(
+            raise NotHistoryError(
                 "None of its columns dates the rows. A history table needs the day on which each "
                 "row took effect: add one, or name it with --history-date COL."
             )

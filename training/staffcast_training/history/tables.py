@@ -18,6 +18,10 @@ from staffcast_training.columns.options import EVERY_COLUMN, DataOptions
 _DIGITS = re.compile(r"[\W_]*(?:q?\d+[\W_]*)+", re.IGNORECASE)
 
 
+class NotHistoryError(InputError):
+    """The table has no ids, or no dates."""
+
+
 @dataclass
 class CheckedTable:
     name: str
@@ -54,11 +58,12 @@ class CheckedTable:
         return [ColumnUse(f"{header} ({self.name})", *self.uses[header]) for header in known]
 
 
-def read_tables(options: DataOptions) -> list[CheckedTable]:
+def read_tables(options: DataOptions, main: Sequence[str]) -> list[CheckedTable]:
     """Files that differ only by a number in their name, such as a year, are one table."""
     alike: dict[tuple[str, frozenset[str]], list[GivenTable]] = defaultdict(list)
     for given in open_tables(options.history, options.encoding, options.blanks):
-        alike[_DIGITS.sub("", given.name), frozenset(given.headers)].append(given)
+        if not given.is_copy_of(main, options.snapshot_date):
+            alike[without_dates(given.name), frozenset(given.headers)].append(given)
     tables: list[CheckedTable] = []
     for (stem, _), parts in alike.items():
         name = stem if stem and len(parts) > 1 else parts[0].name
@@ -67,6 +72,10 @@ def read_tables(options: DataOptions) -> list[CheckedTable]:
         with naming(name):
             tables.append(CheckedTable(name, parts, _columns(parts)))
     return tables
+
+
+def without_dates(name: str) -> str:
+    return _DIGITS.sub("", name)
 
 
 def all_headers(main: Sequence[str], tables: Sequence[CheckedTable]) -> list[str]:

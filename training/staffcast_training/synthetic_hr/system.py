@@ -38,7 +38,9 @@ class HrSystem:
         """The `roster` and each of HISTORY_TABLES, with what was known on the day."""
         deleted = self._tables["exits"].filter(_DAY <= _KEPT_SINCE)
         known = {
-            name: rows.filter(_DAY <= day).join(deleted, on="person", how="anti").sort("person", "day")
+            name: rows.filter(day >= _DAY)
+            .join(deleted, on="person", how="anti")
+            .sort("person", "day")
             for name, rows in self._tables.items()
         }
         exits = known["exits"].select("person", exit_date="day", exit_reason="reason")
@@ -55,12 +57,14 @@ class HrSystem:
             "overtime": recent["overtime"].with_columns(day=quarter).rename({"day": "quarter"}),
         }
         return {
-            name: table.select(_code("SYN-", "person", 5).alias("employee_id"), pl.exclude("person"))
+            name: table.select(
+                _code("SYN-", "person", 5).alias("employee_id"), pl.exclude("person")
+            )
             for name, table in tables.items()
         }
 
     def true_risks(self, day: date, months: int = 12, reruns: int = 100) -> pl.DataFrame:
-        """Each `employee_id`'s `risk` of resigning, from reruns of the months after a month's end."""
+        """Each `employee_id`'s `risk` of resigning, from reruns that start at a month's end."""
         workforce = Workforce(self._posts, _FOUNDED, self._seed)
         self._run(workforce, day)
         resignations = np.zeros(self._posts)
@@ -71,7 +75,9 @@ class HrSystem:
                 self._run(future, add_months(future.day, 1))
                 resignations += future.resigned & (future.person == workforce.person)
         risks = pl.DataFrame({"person": workforce.person, "risk": resignations / reruns})
-        return risks.filter(~workforce.vacant).select("risk", employee_id=_code("SYN-", "person", 5))
+        return risks.filter(~workforce.vacant).select(
+            "risk", employee_id=_code("SYN-", "person", 5)
+        )
 
     def _run(self, workforce: Workforce, until: date) -> None:
         while workforce.day < until:

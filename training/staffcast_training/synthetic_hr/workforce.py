@@ -47,7 +47,7 @@ class Workforce:
         self.resigned = np.zeros(posts, np.bool_)  # in the last month
 
     def next_month(self, *, changed: bool) -> Iterator[Rows]:
-        """What the HR system records. Once things have `changed`, people leave for other reasons."""
+        """What is recorded. Once things have `changed`, people leave for other reasons."""
         self.day = add_months(self.day, 1)
         self._prices *= _INFLATION
         for months in self._served, self._since_raise, self._since_promotion:
@@ -111,7 +111,9 @@ class Workforce:
         days = self._days()
         yield self._job_rows(moved | promoted, np.where(moved, "New manager", "Promotion"), days)
         reasons = np.where(promoted, "Promotion", "Merit")
-        yield self._rows("pay", promoted | raised, days, reason=reasons, salary=self._salary.round(-1))
+        yield self._rows(
+            "pay", promoted | raised, days, reason=reasons, salary=self._salary.round(-1)
+        )
 
     def _measurements(self, staying: Mask) -> Iterator[Rows]:
         noise = self.rng.normal(size=self._posts)

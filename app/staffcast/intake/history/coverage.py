@@ -12,7 +12,7 @@ from staffcast.values.horizons import add_months
 
 _TEAM_EXITS = ("team_exits", "team_exit_rate")
 _COMPARING = ("against_peers", "team_mean", "team_size", *_TEAM_EXITS)
-_LEAST_SILENCE = 92  # days
+_LEAST_SILENCE = 45  # days
 
 
 def require_colleagues(

@@ -22,7 +22,7 @@ def sort_out(recipe: HistoryRecipe, given: Sequence[GivenTable]) -> tuple[Parts,
     for part in given:
         if table := recognise(part, recipe.tables):
             parts[table.name].append(part)
-        else:
+        elif not part.is_sheet:
             warnings.append(f"History table {part.name} is not used: training had none like it.")
     needed = recipe.columns_needed()
     if missing := [t for t in recipe.tables if t.name in needed and not parts[t.name]]:

@@ -26,6 +26,11 @@ class GivenTable(NamedTuple):
     name: str  # of the file or sheet
     headers: list[str]
     pieces: Callable[[], Iterable[Table]]
+    is_sheet: bool = False  # one of several in a workbook, which may hold other things too
+
+    def is_copy_of(self, main: Sequence[str], snapshot_date: str | None) -> bool:
+        """A roster may share a workbook with its history. Only snapshots are history themselves."""
+        return self.is_sheet and self.headers == list(main) and not snapshot_date
 
 
 def open_tables(
@@ -46,7 +51,10 @@ def open_tables(
         if len(tables) + max(len(sheets), 1) > MOST_TABLES:
             raise TooLargeError(f"History may come in up to {MOST_TABLES} files and sheets.")
         if len(sheets) > 1:
-            tables += [_opened(sheet, partial(read, sheet=sheet)) for sheet in sheets]
+            tables += [
+                _opened(sheet, partial(read, sheet=sheet))._replace(is_sheet=True)
+                for sheet in sheets
+            ]
         else:
             tables.append(_opened(Path(file.name).stem or f"table {place}", read))
     return tables

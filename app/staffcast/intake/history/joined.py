@@ -36,6 +36,7 @@ def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions
     given = open_tables(
         options.history, options.encoding or saved.encoding, (*saved.blanks, *options.blanks)
     )
+    given = [part for part in given if not part.is_copy_of(source.headers, saved.snapshot_date)]
     shown = [name for name in options.columns if not source.header(name)]
     recipe = _showing(manifest.history, shown)
     parts, warnings = sort_out(recipe, given)
