@@ -50,6 +50,8 @@ class HistoryCheck:
         self._rows: dict[str, pl.DataFrame] = {}
         self._screened: list[Screened] = []
         for table in tables:
+            if table.parts[0].is_copy_of(list(columns), options.snapshot_date):
+                continue
             try:
                 self._screened.append(self._read(table))
             except NotHistoryError as error:

@@ -58,12 +58,11 @@ class CheckedTable:
         return [ColumnUse(f"{header} ({self.name})", *self.uses[header]) for header in known]
 
 
-def read_tables(options: DataOptions, main: Sequence[str]) -> list[CheckedTable]:
+def read_tables(options: DataOptions) -> list[CheckedTable]:
     """Files that differ only by a number in their name, such as a year, are one table."""
     alike: dict[tuple[str, frozenset[str]], list[GivenTable]] = defaultdict(list)
     for given in open_tables(options.history, options.encoding, options.blanks):
-        if not given.is_copy_of(main, options.snapshot_date):
-            alike[without_dates(given.name), frozenset(given.headers)].append(given)
+        alike[without_dates(given.name), frozenset(given.headers)].append(given)
     tables: list[CheckedTable] = []
     for (stem, _), parts in alike.items():
         name = stem if stem and len(parts) > 1 else parts[0].name
