@@ -25,7 +25,8 @@ def export(tmp_path):
 def test_json_holds_the_rows_and_each_column_in_order(export):
     result = run("check", "attrition", export, "--target", "left", "--drop", "salary", "--json")
     printed = json.loads(result.stdout)
-    assert (list(printed), printed["rows"]) == (["rows", "columns"], 300)
+    assert (list(printed), printed["rows"]) == (["rows", "rows_used", "columns"], 300)
+    assert printed["rows_used"] == 300
     assert all(list(column) == ["name", "use", "reason"] for column in printed["columns"])
     assert [c["use"] for c in printed["columns"][:4]] == ["id", "input", "input", "dropped"]
     assert "no horizon" in result.stderr

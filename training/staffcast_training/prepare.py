@@ -14,7 +14,7 @@ from staffcast.tasks import Recipe, Task
 from staffcast_training.assembly import assemble, with_dates
 from staffcast_training.columns.check import CheckError, DataCheck, Step
 from staffcast_training.columns.column import Codes, Column, Mask
-from staffcast_training.columns.identity import find_id, people_of
+from staffcast_training.columns.identity import people_of
 from staffcast_training.columns.infer import Input, infer, proven_mark
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.columns.ratings import FEWEST_RATINGS, choose_ratings, read_ratings
@@ -23,7 +23,8 @@ from staffcast_training.history.change_log import refuse_change_log
 from staffcast_training.history.check import HistoryCheck
 from staffcast_training.history.tables import CheckedTable, all_headers, read_tables, require_roles
 from staffcast_training.labels.cases import Cases, from_dates, from_target
-from staffcast_training.screening.repeats import hash_rows
+from staffcast_training.screening.gibberish import refuse_gibberish_headers
+from staffcast_training.screening.repeats import distinct_rows
 from staffcast_training.screening.uses import Screening
 
 FEWEST_ROWS = 50
@@ -33,6 +34,7 @@ FEWEST_OF_EACH_OUTCOME = 10
 def prepare(task: Task, table: Table, options: DataOptions, recipe: Recipe) -> Dataset:
     headers = table.frame.columns
     history = read_tables(options)
+    refuse_gibberish_headers(all_headers(headers, history), options)
     options = options.resolved(all_headers(headers, history))
     options.validate(task)
     require_roles(options, headers)
@@ -41,7 +43,9 @@ def prepare(task: Task, table: Table, options: DataOptions, recipe: Recipe) -> D
     table = table.people()
     check.removed("headings, totals and other rows that are not people", table.frame.height)
     try:
-        return _prepare(task, _distinct_rows(table, check), history, options, recipe, check)
+        columns, id_header = distinct_rows(table, options, check)
+        options = replace(options, id=id_header)
+        return _prepare(task, columns, history, options, recipe, check)
     except InputError as error:
         raise CheckError(str(error), check) from None
     finally:
@@ -58,13 +62,11 @@ def _prepare(
     check: DataCheck,
 ) -> Dataset:
     rows = check.steps[-1].rows
-    free = (columns[header] for header in columns if header not in options.named)
-    options = replace(options, id=options.id or find_id(free))
     people = people_of(columns[options.id] if options.id else None, rows)
     if options.dated:
         refuse_change_log(columns, people, options)
     screening = Screening(task, options, check)
-    candidates = screening.candidates(columns.values())
+    candidates = screening.candidates(columns.values(), people.max(initial=0) + 1)
     _require_rows(rows)
 
     if options.dated:
@@ -83,6 +85,7 @@ def _prepare(
         mark = proven_mark(columns.values())
         read = [infer(column.take(used), people[used], options, mark) for column in candidates]
     _require_outcomes(cases.outcome, people[cases.rows], "people")
+    check.rows_used = len(used)
     inputs = screening.inputs(read, cases, used)
     cases, derived = history.derive(inputs, used) if history else (cases, HistoryRecipe())
     _require_inputs(task, len(inputs) + len(cases.inputs))
@@ -117,16 +120,6 @@ def _reading(options: DataOptions, cases: Cases) -> Reading:
         exit_reason=options.exit_reason,
         resignation=options.resignation,
     )
-
-
-def _distinct_rows(table: Table, check: DataCheck) -> dict[str, Column]:
-    """The columns without repeated rows, in an order that the file's own has no part in."""
-    numbers = table.row_numbers.to_numpy()
-    columns = [Column.of(cells, numbers) for cells in table.frame]
-    hashes = hash_rows((column.value_codes for column in columns), len(numbers))
-    _, rows = np.unique(hashes, return_index=True)
-    check.removed("repeated rows", len(rows))
-    return {column.header: column.take(rows) for column in columns}
 
 
 def _ratings(

@@ -55,7 +55,7 @@ def showing_failed_check(*, as_json: bool = False) -> Iterator[None]:
 def show_check(check: "DataCheck", *, as_json: bool = False) -> None:
     if as_json:
         columns = [column._asdict() for column in check.columns]
-        show_json({"rows": check.rows, "columns": columns})
+        show_json({"rows": check.rows, "rows_used": check.rows_used, "columns": columns})
     else:
         _print_tables(check)
     show_warnings(check.warnings, on_stderr=as_json)
@@ -76,7 +76,9 @@ def _print_tables(check: "DataCheck") -> None:
     steps = Table("Step", Column("Rows", justify="right"), box=box.SIMPLE_HEAD)
     for description, rows in check.steps:
         steps.add_row(printable(description), f"{rows:,}")
-    console.print(*[columns] * bool(check.columns), steps)
+    if check.columns:
+        console.print(columns)
+    console.print(steps)
     for note in check.notes:
         typer.echo(note)
     if any(column.use in ("dropped", "audit") for column in check.columns):

@@ -1,12 +1,14 @@
 """Telling what a header or a word means, whatever its language, case and spacing."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any, Literal, get_args
 
+from staffcast.intake.topics import as_keys, topic
 from staffcast.tasks import Task
-from staffcast.values.languages import lists, phrases
-from staffcast.values.words import LETTERS, Value, header_key, snake_case, without_accents
+from staffcast.values.languages import phrases
+from staffcast.values.words import Value, fold, header_key, is_blank, snake_case, without_accents
 
 Role = Literal[
     "id",
@@ -61,9 +63,21 @@ def yes_may_be_negative(task: Task, header: str) -> bool:
     return speaks_of("falling short", header)
 
 
-def speaks_of(topic: str, header: str) -> bool:
-    """Whether the header holds a phrase of the topic, and none of those under `not TOPIC`."""
-    return _topic(topic).found_in(header) and not _topic(f"not {topic}").found_in(header)
+def speaks_of(subject: str, text: str, section: str = "topics") -> bool:
+    """Whether the text holds a phrase listed under the subject, and none under `not SUBJECT`."""
+    found = topic(section, subject).found_in(text)
+    return found and not topic(section, f"not {subject}").found_in(text)
+
+
+def na_is_a_region(header: str, values: Iterable[Value]) -> bool:
+    """Whether `NA` in this column is North America or Namibia, and not a blank."""
+    others = {fold(value) for value in values if not is_blank(value)}
+    if not any(other[0].isalpha() for other in others):
+        return False
+    if speaks_of("country", header):
+        return all(len(other) == 2 for other in others)
+    regions = sum(header_key(other) in _meanings("values", "region") for other in others)
+    return speaks_of("region", header) or regions >= len(others) / 2
 
 
 class Vocabulary:
@@ -90,13 +104,6 @@ def _has_stem(words: list[str], stems: list[str]) -> bool:
     return inside or any(tail.startswith(tuple(stems)) for tail in tails)
 
 
-@cache
-def _topic(topic: str) -> Vocabulary:
-    listed = phrases("topics", topic, _as_keys) if ("topics", topic) in lists() else []
-    stems = [phrase.strip("*") for phrase in listed if "*" in phrase]
-    return Vocabulary(" ".join(phrase for phrase in listed if "*" not in phrase), " ".join(stems))
-
-
 @lru_cache(maxsize=4096)
 def _role(header: str) -> Role | None:
     key = header_key(_FORMAT_HINT.sub("", header).replace("#", " no "))
@@ -117,9 +124,4 @@ def _status(text: str) -> Status | None:
 
 @cache
 def _meanings(section: str, *keys: str) -> dict[str, Any]:
-    return {phrase: key for key in keys for phrase in phrases(section, key, _as_keys)}
-
-
-def _as_keys(listed: str) -> str:
-    """A whole list spelled as `header_key` spells one header, which is far quicker."""
-    return re.sub(f"[^{LETTERS},{{|}}*]|_", "", without_accents(listed.casefold()))
+    return {phrase: key for key in keys for phrase in phrases(section, key, as_keys)}

@@ -1,27 +1,24 @@
-"""Month names in English, French, German, Spanish, Portuguese, Italian and Dutch."""
+"""Month names, in each language whose file lists them."""
 
+from functools import cache
+
+from staffcast.values.languages import expand, lists
 from staffcast.values.words import UnreadableError, without_accents
-
-_NAMES = (
-    "january janvier januar janner enero janeiro gennaio januari",
-    "february fevrier februar febrero fevereiro febbraio februari",
-    "march mars marz maerz mrz marzo marco maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maio maggio mei",
-    "june juin juni junio junho giugno",
-    "july juillet juli julio julho luglio",
-    "august aout agosto augustus",
-    "september septembre septiembre setembro settembre",
-    "october octobre oktober octubre outubro ottobre",
-    "november novembre noviembre novembro",
-    "december decembre dezember diciembre dezembro dicembre",
-)
 
 
 def month_number(word: str) -> int:
     """The month that a lower-case name, or its first three letters or more, can only mean."""
-    start = without_accents(word)
-    months = [month for month, names in enumerate(_NAMES, 1) if f" {start}" in f" {names}"]
+    start, names = without_accents(word), _names()
+    if start in names:
+        return names[start]
+    months = {month for name, month in names.items() if name.startswith(start)}
     if len(months) != 1:
         raise UnreadableError("expected a date, such as 2024-03-31")
-    return months[0]
+    return months.pop()
+
+
+@cache
+def _names() -> dict[str, int]:
+    years = (without_accents(listed.lower()).split(",") for listed in lists()["values", "months"])
+    entries = (pair for year in years for pair in enumerate(year, 1))
+    return {name: month for month, entry in entries for name in expand(entry)}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from staffcast.errors import InputError
-from staffcast.intake.vocabulary import Vocabulary
+from staffcast.intake.vocabulary import names_dates
 from staffcast.values.date_columns import TIME_OF_DAY, read_dates
 from staffcast.values.dates import AmbiguousDateError, DateOrder, date_orders, read_date
 from staffcast.values.horizons import Days
@@ -18,16 +18,13 @@ DAY = np.timedelta64(1, "D")
 NEVER = np.datetime64("9999-12-31")
 NO_DATE = np.datetime64("NaT", "D")
 
-_DATE = Vocabulary(
-    "dob hired dt", "date datum fecha", unless="todate update candidate mandate validate salary pay"
-)
 _OTHER: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
 _FEW = 5
 
 
 def is_date(column: Column) -> bool:
     """A bare number is a spreadsheet's serial date only if the header speaks of dates."""
-    serials = _DATE.found_in(column.header)
+    serials = names_dates(column.header)
 
     def reads(text: str) -> bool:
         read_date(text, "day-first")

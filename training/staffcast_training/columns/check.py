@@ -22,6 +22,7 @@ class Step(NamedTuple):
 @dataclass
 class DataCheck:
     rows: int  # as read from the file
+    rows_used: int = 0  # those of the file that are learnt from
     columns: list[ColumnUse] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -13,6 +13,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from staffcast.errors import InputError
+from staffcast.intake.names import holds_personal_names
+from staffcast.intake.vocabulary import na_is_a_region
 from staffcast.schema.columns import encode_column
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Field
@@ -41,7 +43,7 @@ class Column:
     def of(cls, cells: pl.Series, row_numbers: NDArray[Any]) -> Self:
         cells = cells.fill_null("")
         texts = cells.unique()
-        distinct = pl.DataFrame({"key": _keys(texts), "text": texts}).sort("key")
+        distinct = pl.DataFrame({"key": _keys(cells.name, texts), "text": texts}).sort("key")
         codes = cells.cast(pl.Enum(distinct["text"])).to_physical().to_numpy()
         return cls(cells.name, distinct["text"], distinct["key"], codes, row_numbers)
 
@@ -98,6 +100,12 @@ class Column:
         places = np.linspace(0, filled - 1, min(filled, _SAMPLE)).round()
         return Counter(self.texts.gather(np.searchsorted(ends, places, side="right")))
 
+    @cached_property
+    def holds_names(self) -> bool:
+        """Whether people are named in it. No message may then repeat its values."""
+        spread = self.values.gather_every(1 + len(self.values) // _SAMPLE)
+        return holds_personal_names(self.header, spread)
+
     def share(self, test: Callable[[str], object]) -> float:
         """About what share of the filled cells pass the test. Unreadable ones do not."""
         passed = 0
@@ -121,10 +129,9 @@ class Column:
         """The values, for a message. Those that could point to one person are not shown."""
         common = np.bincount(self.value_codes + 1)[1:] >= SMALLEST_GROUP
         shown = [repr(text[:40]) for text in self.spellings.filter(common).head(_VALUES_NAMED)]
-        others = len(self.values) - len(shown)
-        if not shown:
-            return count_of(others, "value")
-        if others:
+        if not shown or self.holds_names:
+            return count_of(len(self.values), "value")
+        if others := len(self.values) - len(shown):
             shown.append(count_of(others, "other value"))
         return ", ".join(shown)
 
@@ -154,16 +161,18 @@ class Column:
         if not words:
             return ""
         commonest = max(words, key=lambda code: self.counts[code])
-        if self.counts[commonest] < SMALLEST_GROUP:
+        if self.counts[commonest] < SMALLEST_GROUP or self.holds_names:
             return " If a word there means that there is no value, name it with --blank WORD."
         word = shlex.quote(self.texts[commonest][:_LONGEST_WORD])
         return f" If {word} means that there is no value, pass --blank {word}."
 
 
-def _keys(texts: pl.Series) -> pl.Series:
+def _keys(header: str, texts: pl.Series) -> pl.Series:
     keys = texts.str.to_lowercase().str.replace_all(r"\s+", " ")
     words = keys.filter((keys.str.len_chars() <= len("#value!")) & ~keys.str.contains(r"\d"))
     # `false` is a blank, except in a column of yes and no.
     flags = len(keys) < _SAMPLE and all(fold(key) in FLAGS or is_blank(key) for key in keys)
     blanks = [word for word in words if (is_blank if flags else is_empty_field)(word)]
+    if "na" in blanks and len(keys) < _SAMPLE and na_is_a_region(header, keys):
+        blanks = [word for word in blanks if word != "na"]
     return keys.set(keys.is_in(blanks), "")

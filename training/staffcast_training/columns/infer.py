@@ -12,10 +12,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from staffcast.errors import InputError
-from staffcast.intake.vocabulary import Vocabulary
+from staffcast.intake.vocabulary import speaks_of
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.evidence import EITHER_MARK
 from staffcast.schema.fields import LARGEST, Category, Field, Flag, Number
+from staffcast.schema.fields.phrase import Phrase
 from staffcast.schema.records import EMPLOYEE_ID
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.durations import TimeUnit, is_duration, largest_unit
@@ -28,7 +29,6 @@ from staffcast_training.columns.options import EVERY_COLUMN, DataOptions
 MOST_CATEGORIES = 250  # histogram boosting takes 255
 
 _CURRENCY = r"\p{Sc}|[A-Z]{3}"
-_PAY = Vocabulary(stems="salar salair income gehalt wage compensation basepay annualpay")
 _GRADE = re.compile(r"[\d.,]+ ?[^y年년]|P\d.", re.IGNORECASE)  # 3M and 2D need not be times
 _EVIDENCE = 2000
 
@@ -130,7 +130,7 @@ def _settle_mark(
     if mark or unclear.is_empty():
         return mark
     # Money has no third decimal, so the separator in $92,368 marks thousands.
-    money = _PAY.found_in(column.header) or unclear.str.contains(_CURRENCY).all()
+    money = speaks_of("pay", column.header) or unclear.str.contains(_CURRENCY).all()
     commas = unclear.str.contains(",", literal=True)
     if money and commas.n_unique() == 1:
         return "." if commas[0] else ","
@@ -154,6 +154,7 @@ def _number(column: Column, mark: DecimalMark | None, unit: TimeUnit | None = No
         decimal=mark,
         percent=signed.any(),
         unit=unit,
+        phrase=_unit_phrase(column, unit),
     )
     if field.percent:  # the range of the signed cells tells what a bare number may mean
         low, high = enclosing_range(column.take(column.where(signed)).encode(field, fix))
@@ -167,6 +168,14 @@ def _number(column: Column, mark: DecimalMark | None, unit: TimeUnit | None = No
     return Input(field, values, f"{kind}, within {low:,.10g} to {high:,.10g}.")
 
 
+def _unit_phrase(column: Column, unit: TimeUnit | None) -> Phrase | None:
+    """The unit of time, or the one currency that the cells carry, for reasons to repeat."""
+    if unit:
+        return Phrase(unit=unit.removesuffix("s"))
+    currencies = _spread(column.texts).str.extract(_CURRENCY, 0).drop_nulls().unique()
+    return Phrase(unit=currencies[0]) if len(currencies) == 1 else None
+
+
 def _category(column: Column, people: Codes) -> Input:
     codes, count = column.value_codes + 1, len(column.values) + 1
     pairs = pl.Series(people * count + codes).unique().to_numpy()
@@ -177,5 +186,5 @@ def _category(column: Column, people: Codes) -> Input:
     categories = tuple(spellings[key] for key in sorted(spellings))
     field = Category(name=column.header, header=column.header, categories=categories)
     pooled = f", and {rare:,} too rare to name" if (rare := count - 1 - len(kept)) else ""
-    description = f"{len(categories)} categor{'y' if len(categories) == 1 else 'ies'}{pooled}."
-    return Input(field, column.encode(field, "Correct it."), description)
+    named = "1 category" if len(categories) == 1 else f"{len(categories)} categories"
+    return Input(field, column.encode(field, "Correct it."), f"{named}{pooled}.")

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from staffcast.errors import InputError
-from staffcast.intake.vocabulary import Vocabulary
+from staffcast.intake.vocabulary import speaks_of
 from staffcast.schema.fields import Context, Rating
 from staffcast.values.numbers import spell_number
 from staffcast.values.words import header_key
@@ -19,14 +19,13 @@ from staffcast_training.columns.options import EVERY_COLUMN, DataOptions, Scale
 FEWEST_RATINGS = 4
 
 _GROUPS = {header_key(name): group for group, names in ATTRIBUTES.items() for name in names}
-_HEALTH = Vocabulary("health", "physicalcondition")
 _MOSTLY = 0.9  # the rest are bad cells
 _FULL_ENOUGH = 0.8  # of the rows that the other ratings fill
 _LONGEST_SCALE = 10
 
 
 def is_health_rating(column: Column, options: DataOptions) -> bool:
-    return _HEALTH.found_in(column.header) and _is_rating(column, options)
+    return speaks_of("health rating", column.header) and _is_rating(column, options)
 
 
 def choose_ratings(

@@ -1,90 +1,107 @@
 """Protected characteristics, known by a column's header or by its values."""
 
-from staffcast.intake.vocabulary import Vocabulary
+import re
+import unicodedata
+from functools import cache
+
+from staffcast.intake.names import names_people
+from staffcast.intake.topics import as_keys, words_of
+from staffcast.intake.vocabulary import employment_status, speaks_of
+from staffcast.values.languages import lists, phrases
 from staffcast.values.words import header_key
 from staffcast_training.columns.column import Column
 
-_BY_HEADER = {
-    "sexual orientation": Vocabulary(stems="sexual sexuel lgbt transgender"),
-    "sex": Vocabulary(
-        "sex sexe sexo sesso genre genero genere male female woman women plec kon пол "
-        "pronoun pronouns salutation anrede civilite",
-        "gender geschlecht geslacht 性别 性別",
-    ),
-    "race": Vocabulary(
-        "race raca raza razza rasse racial caste minority bame bipoc etnia etnica",
-        "ethni etnicit hispanic latino indigenous aboriginal skincolo 民族",
-    ),
-    "birth date": Vocabulary(
-        "dob yob born",
-        "birth naissance geburt nacimiento nascimento nascita geboorte urodz рожден 出生",
-        unless="place country city lieu geburtsort geburtsland lugar luogo",
-    ),
-    "age": Vocabulary(
-        "age aged ages alter edad idade eta leeftijd wiek возраст generation",
-        "altersgruppe lebensalter faixaetaria 年龄 年齢",
-        unless="account ticket requisition leadgeneration revenue",
-    ),
-    "marital status": Vocabulary(
-        "spouse widowed divorced marie casado",
-        "marital married marriage civilstatus etatcivil estadocivil statocivile familienstand "
-        "verheiratet burgerlijke matrimonial situationfamil 婚姻",
-    ),
-    "family status": Vocabulary(
-        "children kids child dependents dependants enfants kinder hijos filhos figli kinderen",
-        "pregnan maternity paternity parental enceinte grossesse schwanger elternzeit embaraz "
-        "gravid zwanger familystatus familysituation",
-    ),
-    "religion": Vocabulary("faith creed", "religi konfession godsdienst 宗教"),
-    "nationality": Vocabulary(
-        "visa",
-        "nationalit nacionalidad nazionalit citizen citoyen ciudadan cittadin staatsang "
-        "nationalorigin countryoforigin immigra birth naissance geburts nacimiento nascita 国籍",
-    ),
-    "health or disability": Vocabulary(
-        "pcd fmla",
-        "disabilit disabled handicap behinder discapacidad deficiencia mentalhealth leavetype "
-        "typeofleave absencetype absencereason reasonforabsence",
-    ),
-    "state of health": Vocabulary(
-        "health sante salud saude illness sick",
-        "diagnos gesundheit medicalcondition medicalleave healthcondition healthstatus sickleave "
-        "sickdays krankheit",
-        unless="insurance plan benefit care team account customer",
-    ),
-    "veteran status": Vocabulary(stems="veteran military"),
-    "union or political membership": Vocabulary(
-        "union sindicato sindical", "unionmember gewerkschaft syndica political"
-    ),
-    "diversity": Vocabulary(stems="diversity diversite diversidad"),
-}
+# Where a header fits several kinds, as "Country of birth" does, the first one holds.
+KINDS = (
+    "sexual orientation",
+    "sex",
+    "race",
+    "nationality",
+    "birth date",
+    "age",
+    "marital status",
+    "family status",
+    "religion",
+    "health or disability",
+    "state of health",
+    "veteran status",
+    "union or political membership",
+    "criminal record",
+    "social origin",
+    "diversity",
+)
 
-_BY_VALUES = {
-    "sex": "m f male female man woman men women nonbinary homme femme masculin feminin "
-    "mannlich weiblich divers masculino femenino feminino hombre mujer homem mulher maschio "
-    "femmina uomo donna vrouw mr mrs ms miss herr frau 男 女",
-    "race": "white black asian caucasian hispanic latino latina latinx africanamerican "
-    "blackorafricanamerican hispanicorlatino twoormoreraces nativeamerican pacificislander "
-    "americanindianoralaskanative branca preta parda amarela indigena",
-    "marital status": "single married divorced widowed separated celibataire marie mariee "
-    "divorce divorcee veuf veuve ledig verheiratet geschieden verwitwet soltero soltera solteiro "
-    "solteira casado casada divorciado divorciada viudo viuvo celibe nubile sposato gehuwd",
-    "religion": "christian catholic protestant muslim islam jewish hindu buddhist sikh atheist "
-    "agnostic katholisch evangelisch",
-    "sexual orientation": "heterosexual straight gay lesbian bisexual homosexual",
-    "age": "boomer boomers babyboomer babyboomers genx geny genz millennial millennials",
-}
 _ENOUGH = 0.6  # the rest may be "other" or "prefer not to say"
+_MOST_ANSWERS = 12  # to a survey's question
+_FEWEST_WORDS = 5  # in a sentence
 
 
 def protected_kind(column: Column) -> str | None:
-    for kind, vocabulary in _BY_HEADER.items():
-        if vocabulary.found_in(column.header):
-            return kind
-    words = {text: header_key(text) for text in column.sample}
-    for kind, listed in _BY_VALUES.items():
-        known = set(listed.split())
-        hits = {text: word for text, word in words.items() if word in known}
+    header = column.header
+    if names_people(header):  # such as a spouse's, which an audit must not list
+        return None
+    named = next((kind for kind in KINDS if speaks_of(kind, header, "protected")), None)
+    return named if named and not _asks_an_opinion(column) else _kind_by_values(column)
+
+
+def unknown_script(header: str) -> str | None:
+    """The name of a script in the header in which no protected characteristic is listed."""
+    unknown = _scripts(header) - _known_scripts()
+    return min(unknown).title() if unknown else None
+
+
+def _asks_an_opinion(column: Column) -> bool:
+    """Such as "I am treated fairly whatever my age", but not "Do you have a disability?"."""
+    header = column.header
+    if len(column.values) > _MOST_ANSWERS:
+        return False
+    if speaks_of("opinion", header):
+        return True
+    if speaks_of("about oneself", header):
+        return False
+    is_sentence = len(words_of(header)) >= _FEWEST_WORDS
+    agreement = column.share(lambda text: speaks_of("opinion", text))
+    return agreement >= 0.5 or (is_sentence and speaks_of("about the employer", header))
+
+
+def _kind_by_values(column: Column) -> str | None:
+    keys = {text: header_key(text) for text in column.sample}
+    for kind in KINDS:
+        hits = {text: key for text, key in keys.items() if key in _values_of(kind)}
         if len(set(hits.values())) >= 2 and column.share(hits.get) >= _ENOUGH:
             return kind
-    return None
+    # Letters mean too many things for a share of them to count: H, M and L are not sexes.
+    letters = set(keys.values()) - _values_of("undisclosed")
+    if len(letters) == 2 and "".join(sorted(letters)) in _values_of("sex initials"):
+        return "sex"
+    if _are_age_bands(column):
+        return "age"
+    statuses = filter(employment_status, keys)  # Maternity Leave, but not Maternity Nurse
+    return "family status" if any(speaks_of("family leave", text) for text in statuses) else None
+
+
+def _are_age_bands(column: Column) -> bool:
+    """Bands that run from about 20 to about 60, under a header that names no other quantity."""
+    if not 4 <= len(column.values) <= _MOST_ANSWERS or speaks_of("quantity", column.header):
+        return False
+    if column.share(re.compile(r"\d\d ?(?:-|\u2013|to) ?\d\d").fullmatch) < 0.4:
+        return False
+    ends = [int(end) for text in column.sample for end in re.findall(r"\d{1,9}", text)]
+    return 15 <= min(ends) <= 30 and 50 <= max(ends) <= 99
+
+
+@cache
+def _values_of(key: str) -> frozenset[str]:
+    return frozenset(phrases("protected-values", key, as_keys))
+
+
+@cache
+def _known_scripts() -> set[str]:
+    return _scripts("".join(text for kind in KINDS for text in lists()["protected", kind]))
+
+
+def _scripts(text: str) -> set[str]:
+    """A letter's Unicode name begins with its script, as in GEORGIAN LETTER AN."""
+    letters = set(unicodedata.normalize("NFKC", text))
+    spoken = (each for each in letters if unicodedata.category(each) in ("Lu", "Ll", "Lo"))
+    return {unicodedata.name(letter, "UNNAMED").split()[0] for letter in spoken}

@@ -1,6 +1,6 @@
 """Deciding each column's use, and recording why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,14 +10,15 @@ from staffcast.tasks import Task
 from staffcast_training.columns.calendar import is_date
 from staffcast_training.columns.check import ColumnUse, DataCheck, Use
 from staffcast_training.columns.column import Column
-from staffcast_training.columns.identity import identifies, is_about_a_manager
+from staffcast_training.columns.identity import identifies, is_about_someone_else, is_serial_number
 from staffcast_training.columns.infer import Input, is_numeric
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.columns.ratings import is_health_rating
 from staffcast_training.examples import Rows
 from staffcast_training.labels.cases import Cases
 from staffcast_training.screening import leaks
-from staffcast_training.screening.protected import protected_kind
+from staffcast_training.screening.gibberish import refuse_gibberish_labels
+from staffcast_training.screening.protected import protected_kind, unknown_script
 
 _ROLES: dict[str, tuple[Use, str]] = {
     "id": ("id", "Employee ids. One person's rows stay together."),
@@ -34,16 +35,22 @@ class Screening:
         self.audited = list(options.audit)
         self.protected: dict[str, str] = {}
 
-    def candidates(self, columns: Iterable[Column]) -> list[Column]:
-        """The columns that may be inputs, as far as can be told without the outcome."""
+    def candidates(self, columns: Collection[Column], people: int | None = None) -> list[Column]:
+        """The columns that may be inputs, as far as can be told without the outcome.
+
+        `people` is how many the rows describe, where that is known.
+        """
         kept = []
         for column in columns:
             if column.header == self._options.target and not self._options.dated:
                 continue
-            if verdict := self._as_told(column) or self._by_content(column):
+            if verdict := self._as_told(column) or self._by_content(column, people):
                 self._check.columns.append(ColumnUse(column.header, *verdict))
             else:
                 kept.append(column)
+        read = {*(column.header for column in kept), *self.audited, *self._options.roles}
+        read -= {*self._options.allow, self._options.id}
+        refuse_gibberish_labels(column for column in columns if column.header in read)
         return kept
 
     def inputs(self, candidates: Sequence[Input], cases: Cases, rows: Rows) -> list[Input]:
@@ -73,10 +80,15 @@ class Screening:
         if header in options.audit and header not in options.allow:
             if kind := protected_kind(column):
                 self.protected[header] = kind
+            elif column.holds_names:
+                raise InputError(
+                    f"--audit: {header} holds people's names, which a report must not list. "
+                    "Audit by a column that names no one, such as the department."
+                )
             return "audit", "Kept for auditing only, by --audit."
         return None
 
-    def _by_content(self, column: Column) -> tuple[Use, str] | None:
+    def _by_content(self, column: Column, people: int | None) -> tuple[Use, str] | None:
         header = column.header
         if not len(column.values):
             return "dropped", "Empty."
@@ -95,29 +107,37 @@ class Screening:
             )
             self.protected[header] = "health"
             return None
-        if kind := protected_kind(column):
+        if self._task == "attrition" and leaks.is_exit_field(column):
+            fault: str | None = "Describes the exit, so it gives the outcome away."
+        elif kind := protected_kind(column):
             return self._protect(column, kind)
-        fault = self._unfit(column)
+        else:
+            fault = self._unfit(column, people)
         return ("dropped", fault) if fault and self._leaves_out(header, fault) else None
 
     def _protect(self, column: Column, kind: str) -> tuple[Use, str] | None:
         header, reason = column.header, f"A protected characteristic ({kind})."
-        if is_about_a_manager(column):
+        if is_about_someone_else(column):
             reason = f"A protected characteristic ({kind}) of another person."
             return ("dropped", reason) if self._leaves_out(header, reason) else None
         self.protected[header] = kind
-        self.audited += [header] * (header not in self.audited)
-        return (
-            ("audit", f"{reason} For auditing only.") if self._leaves_out(header, reason) else None
-        )
+        if header not in self.audited:
+            self.audited.append(header)
+        if self._leaves_out(header, reason):
+            return "audit", f"{reason} For auditing only."
+        return None
 
-    def _unfit(self, column: Column) -> str | None:
-        if self._task == "attrition" and leaks.is_exit_field(column):
-            return "Describes the exit, so it gives the outcome away."
+    def _unfit(self, column: Column, people: int | None) -> str | None:
         if is_date(column):
             return "Dates. They tell when a row was written, and often that someone has left."
         if reason := identifies(column):
             return reason
+        if is_serial_number(column, min(people or len(column), column.filled.sum())):
+            return "An id: most people have their own."
+        if script := unknown_script(column.header):
+            return (
+                f"Named in a script ({script}) in which a protected characteristic would be missed."
+            )
         if len(column.values) > max(20, column.filled.sum() / 2) and not is_numeric(column):
             return "Free text, names or ids: most rows have their own."
         return None
@@ -155,4 +175,4 @@ class Screening:
                 f"dates with --hired and --exited, or pass --drop {header!r}."
             )
             return " Warning: tenure leaks if it was measured to the exit."
-        return " Sensitive." * (header in self.protected)
+        return " Sensitive." if header in self.protected else ""

@@ -11,8 +11,8 @@ from pathlib import Path
 
 def phrases(section: str, key: str, spelling: Callable[[str], str] = str) -> list[str]:
     """Every phrase that any file lists under the key, respelled as the caller compares them."""
-    entries = spelling(",".join(lists()[section, key])).split(",")
-    return [phrase for entry in entries for phrase in expand(entry)]
+    entries = spelling(",".join(lists().get((section, key), []))).split(",")
+    return [phrase for entry in entries if entry for phrase in expand(entry)]
 
 
 def expand(entry: str) -> list[str]:
