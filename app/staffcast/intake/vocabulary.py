@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from staffcast.intake.topics import as_keys, topic
 from staffcast.tasks import Task
 from staffcast.values.languages import phrases
-from staffcast.values.words import Value, fold, header_key, is_blank, snake_case, without_accents
+from staffcast.values.words import Value, fold, header_key, is_blank
 
 Role = Literal[
     "id",
@@ -25,12 +25,6 @@ Status = Literal["left", "employed"]
 
 _LONGEST_PHRASE = 100  # characters; longer text is in no list, and is kept out of the caches
 _FORMAT_HINT = re.compile(r"[(\[](?:[dmyjat./ -]{3,}|y(?:es)?/no?|[01]/[01])[)\]]", re.IGNORECASE)
-# What a short word may be glued to in a header without spaces, such as EMPSTATUSID.
-_GLUE = (
-    "(?:employee|employment|emp|ee|worker|staff|person|candidate|applicant|manager|current|is|has|"
-    "at|of|in|the|hire|desc|description|id|code|flag|key|name|type|status|reason|group|band|range|"
-    "bracket|category|date|years|company|role|total|first|last|full|dept|number|no){0,3}"
-)
 
 
 def header_role(header: str) -> Role | None:
@@ -78,30 +72,6 @@ def na_is_a_region(header: str, values: Iterable[Value]) -> bool:
         return all(len(other) == 2 for other in others)
     regions = sum(header_key(other) in _meanings("values", "region") for other in others)
     return speaks_of("region", header) or regions >= len(others) / 2
-
-
-class Vocabulary:
-    """`words` must stand alone, `stems` may stand anywhere, and any of `unless` vetoes both.
-
-    So the word "age" is found in AgeBand and AGEBAND, but not in "average" or "manager".
-    """
-
-    def __init__(self, words: str = "", stems: str = "", unless: str = "") -> None:
-        self._word = re.compile(f"{_GLUE}(?:{'|'.join(words.split()) or '(?!)'}){_GLUE}\\d*")
-        self._stems, self._unless = stems.split(), unless.split()
-
-    def found_in(self, header: str) -> bool:
-        words = without_accents(snake_case(header)).split("_")
-        if _has_stem(words, self._unless):
-            return False
-        return _has_stem(words, self._stems) or any(map(self._word.fullmatch, words))
-
-
-def _has_stem(words: list[str], stems: list[str]) -> bool:
-    """Inside a word, or running over several from a word's start."""
-    tails = ["".join(words[start:]) for start in range(len(words))]
-    inside = any(stem in word for stem in stems for word in words)
-    return inside or any(tail.startswith(tuple(stems)) for tail in tails)
 
 
 @lru_cache(maxsize=4096)

@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.intake.vocabulary import Vocabulary
+from staffcast.intake.vocabulary import employment_status, header_role, speaks_of
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Number
-from staffcast.values.words import header_key
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.infer import Input
 
@@ -14,44 +13,24 @@ from staffcast_training.columns.infer import Input
 _TELLING_AUC = 0.98
 _BINS = 64
 _SAME_THING = 0.97  # a correlation
-
-_LEAVERS_WORDS = frozenset(
-    "leaver exited terminated termed resigned quit departed inactive attrited former exemployee "  # noqa: SIM905
-    "voluntarilyterminated involuntarilyterminated terminatedforcause dismissed retired parti "
-    "ausgetreten ausgeschieden desligado".split()
-)
-_EXIT_FIELD = Vocabulary(
-    "term termd exit exited left leaver quit retired depart sortie baja saida",
-    "terminat attrition separation resign severance offboard leavingdate leavingreason "
-    "reasonforleaving lastworking lastday forrehire rehireelig notreturning regret demission "
-    "austritt kundigungs desligamento uitdienst",
-    unless="determin intent rate team long short fixed contract days hours balance frist payment",
-)
-_TENURE = Vocabulary(
-    "los",
-    "tenure seniority lengthofservice yearsofservice serviceyears yearsatcompany monthsofservice "
-    "yearsincompany timespendcompany timeatcompany anciennete annesdanslentreprise antiguedad "
-    "betriebszugehorigkeit tempodecasa tempodeempresa anzianita dienstjaren",
-)
-_DURATION = Vocabulary(
-    "years yrs months annees anos anni jahre jaren",
-    "since depuis yearsin yearswith yearsat workingyears",
-    unless="last5 last3 last12 prior previous education school notice",
-)
+_EXIT_ROLES = ("exit date", "exit reason", "left flag", "active flag")
 
 
 def is_exit_field(column: Column) -> bool:
     """Named for the exit, or holding a value such as Terminated."""
-    values = {header_key(text) for text in column.sample}
-    return _EXIT_FIELD.found_in(column.header) or not _LEAVERS_WORDS.isdisjoint(values)
+    header = column.header
+    if speaks_of("exit field", header) or header_role(header) in _EXIT_ROLES:
+        return True
+    plain = (text for text in column.sample if not speaks_of("two meanings", text))
+    return "left" in map(employment_status, plain)
 
 
 def is_tenure(candidate: Input) -> bool:
-    return isinstance(candidate.field, Number) and _TENURE.found_in(candidate.field.header)
+    return isinstance(candidate.field, Number) and speaks_of("tenure", candidate.field.header)
 
 
 def is_duration(candidate: Input) -> bool:
-    return isinstance(candidate.field, Number) and _DURATION.found_in(candidate.field.header)
+    return isinstance(candidate.field, Number) and speaks_of("time since", candidate.field.header)
 
 
 def follows(candidate: Input, clock: NDArray[np.float64]) -> bool:
