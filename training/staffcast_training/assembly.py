@@ -45,7 +45,11 @@ def assemble(
             f"The {len(profiles):,} rows hold {count:,} distinct profiles. Rows that share one "
             "stay on the same side of every split."
         )
-    examples = Examples(fields, matrix[order], cases.outcome[order].astype(np.int8), groups)
+    outcome, windows = (
+        cases.outcome[order].astype(np.int8),
+        cases.windows and cases.windows.take(order),
+    )
+    examples = Examples(fields, matrix[order], outcome, groups, windows)
     if cases.current is None:
         return Assembled(examples, order, None)
     current = CurrentStaff(cases.current.day, _matrix([each.current for each in by_case]))

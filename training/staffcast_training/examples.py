@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Field
+from staffcast_training.periods import Windows
 
 Rows = NDArray[np.intp]
 
@@ -19,13 +20,18 @@ class Examples:
     matrix: Matrix  # (rows, fields), from the serving encoder; NaN is a blank
     outcome: NDArray[np.int8]  # (rows,) of 0 or 1
     groups: NDArray[np.int64]  # (rows,); equal rows, and one person's rows, share a group
+    windows: Windows | None = None  # where the outcomes come from dates
 
     def __len__(self) -> int:
         return len(self.outcome)
 
     def take(self, rows: NDArray[Any]) -> Self:
         return replace(
-            self, matrix=self.matrix[rows], outcome=self.outcome[rows], groups=self.groups[rows]
+            self,
+            matrix=self.matrix[rows],
+            outcome=self.outcome[rows],
+            groups=self.groups[rows],
+            windows=self.windows and self.windows.take(rows),
         )
 
     def sample(self, most: int, seed: int) -> Self:

@@ -166,7 +166,7 @@ def test_snapshots_without_their_date_option_are_refused():
 
 def test_too_short_a_history_is_refused():
     table = SMALL.filter(EXITED.is_null() | (date(2024, 6, 1) < EXITED))
-    with pytest.raises(InputError, match=r"needs 24 months .* --horizon 6m"):
+    with pytest.raises(InputError, match=r"needs about 24 months .* --horizon 6m"):
         from_dates(table)
     assert from_dates(table, horizon=6).horizon_months == 6
 
@@ -221,3 +221,85 @@ def test_adding_months_agrees_with_polars_and_keeps_month_ends(day, months):
     if (day + timedelta(1)).day == 1:
         expected = expected.dt.month_end()
     assert add_months(np.datetime64(day), months) == np.datetime64(expected[0])
+
+
+def test_an_exit_before_the_hire_ended_an_earlier_job():
+    old_exit = pl.when(EXITED.is_null() & (pl.int_range(pl.len()) % 9 == 0)).then(
+        HIRED - timedelta(99)
+    )
+    rehired = from_dates(SMALL.with_columns(EXITED.fill_null(old_exit)))
+    assert labelled(rehired) == labelled(from_dates(SMALL))
+    assert len(rehired.current.matrix) == len(from_dates(SMALL).current.matrix)
+
+
+def test_someone_who_left_and_came_back_between_rosters_left_once_and_is_employed_again():
+    left, back = date(2022, 3, 1), date(2022, 9, 1)
+    movers = EXITED.is_null() & (date(2021, 1, 1) > HIRED)
+    table = YEARLY.with_columns(
+        exit_date=pl.when(movers & (left > DAY)).then(left).otherwise(EXITED),
+        hire_date=pl.when(movers & (left < DAY)).then(back).otherwise(HIRED),
+    )
+    moved, plain = (from_dates(rows, snapshot_date="day").examples for rows in (table, YEARLY))
+    assert len(moved) == len(plain)
+    assert moved.outcome.sum() == plain.outcome.sum() + SMALL.filter(movers).height
+
+
+def test_leavers_without_an_exit_date_are_named_and_do_not_lower_the_rate():
+    table = WORKFORCE.head(4000).with_columns(
+        status=pl.when(EXITED.is_null()).then(pl.lit("Active")).otherwise(pl.lit("Terminated"))
+    )
+    undated = table.with_columns(pl.when(pl.int_range(pl.len()) % 2 == 0).then(EXITED))
+    lost = table["exit_date"].count() - undated["exit_date"].count()
+    found, whole = (from_dates(rows, as_of=EXPORT_DATE) for rows in (undated, table))
+    assert any(f"{lost:,} people marked as terminated" in text for text in found.check.warnings)
+    assert len(found.current.matrix) == table["exit_date"].null_count()
+    assert found.examples.outcome.mean() == pytest.approx(whole.examples.outcome.mean(), rel=0.05)
+    with pytest.raises(InputError, match="Fill in their exit dates"):
+        from_dates(table.with_columns(pl.when(pl.int_range(pl.len()) % 9 == 0).then(EXITED)))
+
+
+def test_a_roster_that_keeps_its_leavers_gives_the_same_labels():
+    everyone = SMALL.join(YEARLY.select(DAY.unique()), how="cross").filter(HIRED <= DAY)
+    status = pl.when(EXITED <= DAY).then(pl.lit("Terminated")).otherwise(pl.lit("Active"))
+    kept = everyone.with_columns(status=status).drop("exit_date")
+    expected = from_dates(YEARLY, snapshot_date="day")
+    assert labelled(from_dates(kept, exited=None, snapshot_date="day")) == labelled(expected)
+
+
+def test_recent_leavers_who_are_missing_are_noticed_and_not_learnt_from():
+    kept = EXITED.is_null() | (EXITED.dt.year() < 2024) | (pl.int_range(pl.len()) % 10 == 0)
+    dataset = from_dates(SMALL.filter(kept))
+    assert any("Recent exits collapse" in warning for warning in dataset.check.warnings)
+    assert dataset.examples.windows.ends.max() < np.datetime64("2024-03-01")
+    vouched = from_dates(SMALL.filter(kept), as_of=EXPORT_DATE)
+    assert vouched.examples.windows.ends.max() == np.datetime64(EXPORT_DATE)
+
+
+def test_a_workforce_that_leaves_in_one_month_of_the_year_has_not_collapsed():
+    in_february = SMALL.with_columns(exit_date=pl.date(EXITED.dt.year() + 1, 2, 15))
+    dataset = from_dates(in_february.with_columns(pl.when(EXITED <= EXPORT_DATE).then(EXITED)))
+    assert not any("collapse" in warning for warning in dataset.check.warnings)
+
+
+@pytest.mark.parametrize(("exited", "months"), [(None, [9, 14]), ("exit_date", [9, 12])])
+def test_three_uneven_rosters_give_windows_of_their_real_length(exited, months):
+    days = [date(2023, 1, 31), date(2023, 10, 31), date(2024, 12, 31)]
+    table = snapshots(SMALL, days).drop([] if exited else "exit_date")
+    dataset = from_dates(table, exited=exited, snapshot_date="day")
+    windows = dataset.examples.windows
+    for day, length in zip(days, months, strict=False):
+        own = windows.days == np.datetime64(day)
+        leavers = snapshots(SMALL, [day]).filter(add_months(day, length) >= EXITED)
+        assert windows.left[own].sum() == leavers.height
+        assert windows.lengths[own] * 12 == pytest.approx(length, abs=0.1)
+
+
+def test_yearly_rosters_without_exit_dates_cannot_label_half_a_year():
+    with pytest.raises(InputError, match="Use --horizon 12m"):
+        from_dates(YEARLY.drop("exit_date"), exited=None, snapshot_date="day", horizon=6)
+
+
+def test_the_order_of_each_date_column_is_saved():
+    table = SMALL.with_columns(HIRED.dt.strftime("%d/%m/%Y"), EXITED.dt.strftime("%m/%d/%Y"))
+    orders = from_dates(table).reading.date_orders
+    assert orders == {"hire_date": "day-first", "exit_date": "month-first"}

@@ -15,6 +15,7 @@ from staffcast.schema.fields import Field, Tenure
 from staffcast.tasks import Task
 from staffcast.values.dates import DAYS_PER_YEAR, DateOrder
 from staffcast.values.horizons import Days
+from staffcast.values.wording import count_of
 from staffcast_training.columns.calendar import DAY, NEVER
 from staffcast_training.columns.check import ColumnUse, DataCheck
 from staffcast_training.columns.column import Codes, Column, Mask
@@ -23,8 +24,9 @@ from staffcast_training.columns.options import DEFAULT_HORIZON, DataOptions
 from staffcast_training.examples import Rows
 from staffcast_training.labels.outcome import read_outcome
 from staffcast_training.labels.snapshots import from_snapshots
-from staffcast_training.labels.spells import History, from_spells
-from staffcast_training.labels.windows import Windows, finished_windows
+from staffcast_training.labels.spells import Spells, from_spells
+from staffcast_training.labels.windows import finished_windows
+from staffcast_training.periods import Windows
 
 ONE_ROW_WARNING = (
     "With one row a person, each value is as it stood at the exit or the export, not on the "
@@ -88,50 +90,53 @@ def from_dates(
     columns: Mapping[str, Column], people: Codes, options: DataOptions, check: DataCheck
 ) -> Cases:
     read = from_snapshots if options.snapshot_date else from_spells
-    history = read(columns, people, options, check)
+    spells = read(columns, people, options, check)
     months = options.horizon or DEFAULT_HORIZON
-    windows = finished_windows(history, months, check)
+    windows = finished_windows(spells, months, check, often=bool(options.history))
     check.warnings += [ONE_ROW_WARNING] * (not options.snapshot_date)
     check.warnings += [ALL_EXITS_WARNING] * (not options.exit_reason)
     verb = "resigns" if options.exit_reason else "leaves"
-    current = _current(history)
+    current = _current(spells)
     soon = np.bincount(windows.rows, windows.left, len(people)) > 0
     return Cases(
         rows=windows.rows,
         outcome=windows.left,
-        words=f"the person {verb} within {months} month{'s' * (months != 1)}",
-        secrets=[history.exited < NEVER, soon],
-        clocks=_clocks(history),
+        words=f"the person {verb} within {count_of(months, 'month')}",
+        secrets=[spells.exited < NEVER, soon],
+        clocks=_clocks(spells),
         windows=windows,
         months=months,
         current=current,
-        inputs=(_tenure(options.hired, history, windows, current),) if options.hired else (),
+        date_orders={header: order for header, order in spells.date_orders.items() if order},
+        inputs=(_tenure(options.hired, spells, windows, current),) if options.hired else (),
     )
 
 
-def _current(history: History) -> Employed:
-    day = history.as_of if history.snapshots is None else history.snapshots[-1]
-    return Employed(day, np.flatnonzero((history.start <= day) & (day < history.end)))
+def _current(spells: Spells) -> Employed:
+    day = spells.as_of if spells.snapshots is None else spells.snapshots[-1]
+    return Employed(day, np.flatnonzero((spells.start <= day) & (day < spells.end)))
 
 
-def _tenure(header: str, history: History, windows: Windows, current: Employed) -> CaseInput:
-    then = _days_between(history.hired[windows.rows], windows.days)
-    now = _days_between(history.hired[current.rows], current.day)
+def _tenure(header: str, spells: Spells, windows: Windows, current: Employed) -> CaseInput:
+    then = _days_between(spells.hired[windows.rows], windows.days)
+    now = _days_between(spells.hired[current.rows], current.day)
     years = np.append(then, now) / DAYS_PER_YEAR
     low, high = 0, enclosing_range(years)[1]
-    tenure = Tenure(name=header, header=header, low=low, high=high, order=history.order)
+    tenure = Tenure(
+        name=header, header=header, low=low, high=high, order=spells.date_orders[header]
+    )
     values, _ = encode_column(tenure, pl.Series(years, nan_to_null=True), date.today())
     return CaseInput(tenure, values[: len(then)], values[len(then) :])
 
 
-def _clocks(history: History) -> list[NDArray[np.float64]]:
+def _clocks(spells: Spells) -> list[NDArray[np.float64]]:
     """When each row was written, when its person was hired, and the time between the two."""
-    by_spell = history.snapshots is None
-    written = np.minimum(history.exited, history.as_of) if by_spell else history.start
+    by_spell = spells.snapshots is None
+    written = np.minimum(spells.exited, spells.as_of) if by_spell else spells.start
     return [
-        _days_between(written, history.as_of),
-        _days_between(history.hired, history.as_of),
-        _days_between(history.hired, written),
+        _days_between(written, spells.as_of),
+        _days_between(spells.hired, spells.as_of),
+        _days_between(spells.hired, written),
     ]
 
 

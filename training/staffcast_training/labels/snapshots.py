@@ -7,36 +7,41 @@ import numpy as np
 import polars as pl
 
 from staffcast.errors import InputError
+from staffcast.values.dates import DateOrder
 from staffcast.values.horizons import Days, end_of_month
 from staffcast_training.columns.calendar import DAY, NEVER, NO_DATE, read_days
 from staffcast_training.columns.check import DataCheck
-from staffcast_training.columns.column import Codes, Column
-from staffcast_training.columns.options import DEFAULT_HORIZON, DataOptions
-from staffcast_training.labels.spells import History, counted_exits, require_dates
+from staffcast_training.columns.column import Codes, Column, Mask
+from staffcast_training.columns.options import DataOptions
+from staffcast_training.labels.missing_exits import marked_as_left
+from staffcast_training.labels.spells import Spells, complete_until, counted_exits, require_dates
 
 _MONTH = 31 * DAY
 
 
 def from_snapshots(
     columns: Mapping[str, Column], people: Codes, options: DataOptions, check: DataCheck
-) -> History:
+) -> Spells:
     assert options.snapshot_date
     if pl.Series(people).n_unique() == len(people):
         raise InputError(
             "Snapshots need the same person on several rows. Name the column of employee ids "
             "with --id COL, or leave out --snapshot-date."
         )
-    day, _ = read_days(columns[options.snapshot_date], options)
+    orders: dict[str, DateOrder | None] = {}
+    day, orders[options.snapshot_date] = read_days(columns[options.snapshot_date], options)
     require_dates(options.snapshot_date, day)
     check.removed("rows without a snapshot date", int((~np.isnat(day)).sum()))
     first, last = _least(day, people), _greatest(day, people)
-    hired, order = np.full_like(day, "NaT"), None
+    hired = np.full_like(day, "NaT")
     if options.hired:
-        hired, order = read_days(columns[options.hired], options, lambda d: d > day + _MONTH)
+        hired, orders[options.hired] = read_days(
+            columns[options.hired], options, lambda d: d > day + _MONTH
+        )
         require_dates(options.hired, hired)
     written = np.full_like(day, "NaT")
     if options.exited:
-        written, _ = read_days(
+        written, orders[options.exited] = read_days(
             columns[options.exited], options, lambda d: abs(d - last) > 2 * _MONTH
         )
         require_dates(options.exited, written)
@@ -44,36 +49,45 @@ def from_snapshots(
         check.notes.append("Each row covers a month, so it is taken as of that month's last day.")
         day, first, last = end_of_month(day), end_of_month(first), end_of_month(last)
 
+    if not options.exited:
+        day = np.where(_listed_after_leaving(columns, people), NO_DATE, day)
+        check.removed("rows of people whose status says they had left", int((~np.isnat(day)).sum()))
+    written = np.where(written < hired, NO_DATE, written)  # the exit from an earlier job
+
     snapshots = _whole_workforce_days(day, first, last, people)
     following = _next_row(day, people)
-    spell = _spells(day, people, snapshots)
+    spell = _spells(day, written, people, snapshots)
     last = _greatest(day, spell)
     missed = np.append(snapshots, NEVER)[np.searchsorted(snapshots, last, side="right")]
     exited = _greatest(np.where(written >= _least(day, spell) - _MONTH, written, NO_DATE), spell)
     vanished = np.isnat(exited) & (missed < NEVER)
-    known_until = np.full_like(day, _complete_until(day, written, options))
+    counted = np.bincount(spell, counted_exits(columns, options, len(day)))[spell] > 0
+    as_of = _export_day(day, written, options)
+    known_until = np.full_like(day, as_of)
     if options.exited:
+        each_spell = np.unique(spell, return_index=True)[1]
+        exits = exited[each_spell][counted[each_spell]]
+        known_until[:] = complete_until(exits, as_of, options, check)
         known_until = np.where(vanished, np.minimum(last, known_until), known_until)
         _check_vanishing(spell[vanished], spell[~np.isnat(exited)], options.exited, check)
     else:
-        _require_fine_snapshots(snapshots, options)
-        exited = np.where(vanished, last + (missed - last + DAY) // 2, exited)
+        exited = np.where(vanished, _some_day_between(last, missed, spell), exited)
     exited = np.where(np.isnat(exited), NEVER, exited)
-    counted = np.bincount(spell, counted_exits(columns, options, len(day)))[spell] > 0
-    return History(
+    return Spells(
         start=np.where(hired > day, NO_DATE, day),
         end=np.minimum(np.minimum(following, exited), missed),
         hired=hired,
         exited=exited,
         counted=counted,
         known_until=known_until,
-        as_of=known_until.max(),
-        snapshots=snapshots,
-        order=order,
+        as_of=as_of,
+        snapshots=snapshots[: max(2, np.count_nonzero(snapshots <= as_of))],
+        exits_are_dated=bool(options.exited),
+        date_orders=orders,
     )
 
 
-def _complete_until(day: Days, exited: Days, options: DataOptions) -> np.datetime64:
+def _export_day(day: Days, exited: Days, options: DataOptions) -> np.datetime64:
     """The last snapshot. --as-of reaches past it only as far as exits are on record."""
     if options.as_of is None:
         return np.datetime64(np.nanmax(day))
@@ -117,11 +131,21 @@ def _next_row(day: Days, people: Codes) -> Days:
     return following
 
 
-def _spells(day: Days, people: Codes, snapshots: Days) -> Codes:
-    """A code for each stretch of employment. Someone away for over a year was hired again."""
+def _spells(day: Days, exited: Days, people: Codes, snapshots: Days) -> Codes:
+    """A code for each stretch of employment.
+
+    Someone was hired again if they were away for over a year, or if an exit date that had come
+    is gone from their next row.
+    """
     order = np.lexsort((day, people))
     skipped = np.diff(np.searchsorted(snapshots, day[order])) > 1
-    begins = (np.diff(people[order]) != 0) | (skipped & (np.diff(day[order]) > 366 * DAY))
+    was_away = skipped & (np.diff(day[order]) > 366 * DAY)
+    row, following = order[:-1], order[1:]
+    exit_came = (day[row] <= exited[row] + _MONTH) & (exited[row] < day[following])
+    came_back = (
+        exit_came & (exited[following] != exited[row]) & ~(exited[following] < day[following])
+    )
+    begins = (np.diff(people[order]) != 0) | was_away | came_back
     spell = np.zeros_like(people)
     spell[order[1:]] = np.cumsum(begins)
     return spell
@@ -153,11 +177,16 @@ def _check_vanishing(vanished: Codes, exited: Codes, header: str, check: DataChe
         check.warnings.append(f"{finding}. Their unfinished windows are not counted either way.")
 
 
-def _require_fine_snapshots(snapshots: Days, options: DataOptions) -> None:
-    """Without exit dates, an exit is only known to fall between two snapshots."""
-    apart = max(1, round(float(np.median(np.diff(snapshots) / DAY)) / 30.44))
-    if (options.horizon or DEFAULT_HORIZON) % apart:
-        raise InputError(
-            f"The snapshots are {apart} months apart, so without --exited COL the horizon must "
-            f"be a multiple of that, such as --horizon {apart}m."
-        )
+def _listed_after_leaving(columns: Mapping[str, Column], people: Codes) -> Mask:
+    """Some rosters keep their leavers. A status that marks all of a person's rows is today's."""
+    marked = marked_as_left(columns, len(people))
+    ever, always = np.bincount(people, marked) > 0, np.bincount(people, ~marked) == 0
+    changes = (ever & ~always).sum() > ever.sum() / 10
+    return marked & changes
+
+
+def _some_day_between(last: Days, missed: Days, spell: Codes) -> Days:
+    """Any day of the gap is as likely as another, so none is favoured."""
+    shares = np.random.default_rng(0).random(spell.max() + 1)[spell]
+    days: Days = last + DAY + (missed - last) * shares
+    return days

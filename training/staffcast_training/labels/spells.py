@@ -1,4 +1,4 @@
-"""Who was employed when, from hire and exit dates or from repeated snapshots."""
+"""Who was employed when, from hire and exit dates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,17 +8,25 @@ import numpy as np
 import polars as pl
 
 from staffcast.errors import InputError
-from staffcast.values.dates import DateOrder
+from staffcast.values.dates import DAYS_PER_YEAR, DateOrder
 from staffcast.values.horizons import Days
-from staffcast_training.columns.calendar import DAY, NEVER, is_date, read_days
+from staffcast.values.wording import count_of
+from staffcast_training.columns.calendar import DAY, NEVER, NO_DATE, is_date, read_days
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.options import DataOptions
+from staffcast_training.labels.missing_exits import (
+    marked_as_left,
+    recent_collapse,
+    with_likely_exits,
+)
 from staffcast_training.labels.outcome import read_resignations
+
+DAYS_PER_MONTH = DAYS_PER_YEAR / 12
 
 
 @dataclass(frozen=True, kw_only=True)
-class History:
+class Spells:
     """Each array has a value for each row. A row describes its person from `start` until `end`."""
 
     start: Days  # NaT for a row that cannot be used
@@ -29,26 +37,33 @@ class History:
     known_until: Days  # the last day on which an exit would have been recorded
     as_of: np.datetime64
     snapshots: Days | None = None  # the days on which the whole workforce was recorded
-    order: DateOrder | None = None  # of the hire dates
+    exits_are_dated: bool = True  # or else they are only known to fall between two snapshots
+    date_orders: dict[str, DateOrder | None]  # by header
 
 
 def from_spells(
     columns: Mapping[str, Column], people: Codes, options: DataOptions, check: DataCheck
-) -> History:
+) -> Spells:
     """One row a person, or a job. A job that ends as the next begins is not an exit."""
     assert options.hired and options.exited
     _refuse_snapshots(columns, people, options)
-    hired, order = read_days(columns[options.hired], options)
-    exited, _ = read_days(columns[options.exited], options)
+    hired, hire_order = read_days(columns[options.hired], options)
+    exited, exit_order = read_days(columns[options.exited], options)
     require_dates(options.hired, hired)
     require_dates(options.exited, exited)
-    usable = usable_rows(hired, exited, check)
+    usable = ~np.isnat(hired)
+    check.removed("rows without a hire date", int(usable.sum()))
+    exited = _without_earlier_jobs(hired, exited, check)
+    as_of = _export_day(hired[usable], exited[usable], options, check)
+    counted = counted_exits(columns, options, len(people))
+    on_record = exited
+    exited = with_likely_exits(hired, exited, marked_as_left(columns, len(people)), as_of, check)
     rows = pl.DataFrame(
         {
             "person": people,
             "start": hired,
             "exited": exited,
-            "counted": counted_exits(columns, options, len(people)),
+            "counted": counted,
             "filled": sum(column.filled.astype(np.int32) for column in columns.values()),
         }
     )
@@ -57,16 +72,15 @@ def from_spells(
     spells = _merge_jobs(spells)
     by_row = pl.DataFrame({"index": pl.int_range(len(people), dtype=pl.UInt32, eager=True)})
     by_row = by_row.join(spells, on="index", how="left", maintain_order="left")
-    as_of = _export_day(hired[usable], exited[usable], options, check)
-    return History(
+    return Spells(
         start=by_row["start"].to_numpy(),
         end=by_row["end"].to_numpy(),
         hired=by_row["hired"].to_numpy(),
         exited=by_row["exited"].fill_null(NEVER.item()).to_numpy(),
         counted=by_row["counted"].fill_null(False).to_numpy(),
-        known_until=np.full(len(people), as_of),
+        known_until=np.full(len(people), complete_until(on_record[counted], as_of, options, check)),
         as_of=as_of,
-        order=order,
+        date_orders={options.hired: hire_order, options.exited: exit_order},
     )
 
 
@@ -78,14 +92,33 @@ def require_dates(header: str, days: Days) -> None:
         )
 
 
-def usable_rows(hired: Days, exited: Days, check: DataCheck) -> Mask:
-    usable = ~np.isnat(hired)
-    check.removed("rows without a hire date", int(usable.sum()))
-    backwards = exited < hired
-    if backwards.sum() > (~np.isnat(exited)).sum() / 2:
+def complete_until(
+    exits: Days, as_of: np.datetime64, options: DataOptions, check: DataCheck
+) -> np.datetime64:
+    """The last day whose exits are all on record. `--as-of` vouches for them."""
+    if (collapse := recent_collapse(exits, as_of)) is None:
+        return as_of
+    day, finding = collapse
+    if options.as_of:
+        check.warnings.append(f"{finding} If they are, give --as-of {day}.")
+        return as_of
+    check.warnings.append(
+        f"{finding} Nothing is learnt from that time. If so few really left, give --as-of {as_of}."
+    )
+    return day
+
+
+def _without_earlier_jobs(hired: Days, exited: Days, check: DataCheck) -> Days:
+    """Some systems leave a rehired person's old exit date beside their new hire date."""
+    earlier = exited < hired
+    if earlier.sum() > (~np.isnat(exited)).sum() / 2:
         raise InputError("Most exit dates come before the hire date. Swap --hired and --exited.")
-    check.removed("rows whose exit comes before the hire", int((usable & ~backwards).sum()))
-    return usable & ~backwards
+    if earlier.any():
+        check.notes.append(
+            f"In {count_of(int(earlier.sum()), 'row')}, the exit comes before the hire. It is "
+            "taken to have ended an earlier job, and the person to be employed."
+        )
+    return np.where(earlier, NO_DATE, exited)
 
 
 def counted_exits(columns: Mapping[str, Column], options: DataOptions, rows: int) -> Mask:
