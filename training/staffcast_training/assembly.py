@@ -13,6 +13,7 @@ from staffcast_training.columns.infer import Input, with_names
 from staffcast_training.dataset import CurrentStaff, Dataset
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.labels.cases import CaseInput, Cases
+from staffcast_training.labels.dated_inputs import on_each_date
 from staffcast_training.labels.windows import split_by_date
 from staffcast_training.screening.repeats import group_rows, hash_profiles
 
@@ -32,7 +33,10 @@ def assemble(
     check: DataCheck,
 ) -> Assembled:
     """`inputs` have a value for each of the table's `used` rows."""
-    by_case = [*(_by_case(each, used, columns, cases) for each in inputs), *cases.inputs]
+    by_case = [_by_case(each, used, columns, cases) for each in inputs]
+    if cases.windows:
+        by_case = on_each_date(by_case, cases, check)
+    by_case += cases.inputs
     fields = with_names([each.field for each in by_case])
     matrix = _matrix([each.values for each in by_case])
     hashes = hash_profiles(matrix)
@@ -45,10 +49,8 @@ def assemble(
             f"The {len(profiles):,} rows hold {count:,} distinct profiles. Rows that share one "
             "stay on the same side of every split."
         )
-    outcome, windows = (
-        cases.outcome[order].astype(np.int8),
-        cases.windows and cases.windows.take(order),
-    )
+    outcome = cases.outcome[order].astype(np.int8)
+    windows = cases.windows.take(order) if cases.windows else None
     examples = Examples(fields, matrix[order], outcome, groups, windows)
     if cases.current is None:
         return Assembled(examples, order, None)
@@ -62,9 +64,10 @@ def with_dates(dataset: Dataset, cases: Cases, assembled: Assembled) -> Dataset:
     windows = cases.windows.take(assembled.cases)
     train, test, description = split_by_date(windows, cases.months)
     dataset.check.notes += [f"{windows.left.sum():,} windows end in an exit.", description]
+    dates = {"date_orders": cases.date_orders, "mixed_dates": cases.mixed_dates}
     return replace(
         dataset,
-        reading=dataset.reading.model_copy(update={"date_orders": cases.date_orders}),
+        reading=dataset.reading.model_copy(update=dates),
         horizon_months=cases.months,
         current=assembled.current,
         split_by_date=(train, test),

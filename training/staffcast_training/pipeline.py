@@ -114,11 +114,12 @@ def _describe(
     examples = dataset.examples
     inputs = examples.select(final.fitted.columns)
     unselected = [field for field in examples.fields if field not in inputs.fields]
+    now = datetime.now(UTC).replace(microsecond=0)
     return Manifest(
         task=task,
         recipe=recipe,
         demo=demo,
-        trained_at=datetime.now(UTC).replace(microsecond=0),
+        trained_at=now,
         seed=seed,
         training_rows=len(examples),
         outcome=dataset.outcome,
@@ -135,6 +136,6 @@ def _describe(
         advice=advise(task, trial.evaluation, (), dataset.check.warnings),
         summary=summarise(inputs, final.probabilities, *trial.validation, seed),
         holds_people=final.fitted.holds_people,
-        known_answers=known_answers(final.fitted, inputs, seed),
+        known_answers=known_answers(final.fitted, inputs, now.date(), seed),
         libraries={name: version(name) for name in _LIBRARIES[task]},
     )

@@ -5,6 +5,7 @@ its field, whose rules alone say what a value means.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -12,7 +13,7 @@ import polars as pl
 
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.evidence import doubtful_cells, survey
-from staffcast.schema.fields import BLANK, Context, Field
+from staffcast.schema.fields import BLANK, Context, Field, Number
 from staffcast.schema.usual import read_grouped, read_usual
 from staffcast.values.words import UnreadableError
 
@@ -24,6 +25,10 @@ def encode_column(
     field: Field, column: pl.Series, today: date, contexts: Contexts | None = None
 ) -> tuple[Matrix, dict[int, str]]:
     """The column's numbers, and a message for each row that could not be read."""
+    if isinstance(field, Number) and field.inflation:
+        amounts, messages = encode_column(replace(field, inflation=None), column, today, contexts)
+        level = field.inflation.level(today)
+        return (amounts.astype(np.float64) / level).astype(np.float32), messages
     numbers = read_usual(field, column, today)
     rows = np.flatnonzero(np.isnan(numbers))
     if not rows.size:

@@ -14,7 +14,9 @@ MODEL = SimpleNamespace(predict=lambda matrix: np.tanh(matrix.astype(float)).mea
 def reread(fields, matrix, day):
     """The known answers as a later request on that day would encode them."""
     rows = np.arange(len(matrix))
-    answers = known_answers(MODEL, Examples(fields, matrix.astype(np.float32), rows % 2, rows), 0)
+    answers = known_answers(
+        MODEL, Examples(fields, matrix.astype(np.float32), rows % 2, rows), date.today(), 0
+    )
     encoded = np.array(
         [Encoder(fields).encode(each.record, Context(day)) for each in answers], np.float32
     )

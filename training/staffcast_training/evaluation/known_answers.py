@@ -19,19 +19,24 @@ _TRIES = 40
 _EXAMPLE_SPREAD, _OTHERS_SPREAD = 0.2, 0.45
 
 
-def known_answers(fitted: Fitted, inputs: Examples, seed: int) -> tuple[KnownAnswer, ...]:
-    """`inputs` holds the training rows, with only the fields that the model uses."""
+def known_answers(
+    fitted: Fitted, inputs: Examples, day: date, seed: int
+) -> tuple[KnownAnswer, ...]:
+    """`inputs` holds the training rows, with only the fields that the model uses.
+
+    The records are read as of `day`.
+    """
     generator = np.random.default_rng(seed)
     spreads = [_EXAMPLE_SPREAD] + [_OTHERS_SPREAD] * (_ANSWERS - 1)
     quantiles = 0.5 + generator.uniform(-1, 1, (len(inputs.fields), _TRIES, _ANSWERS)) * spreads
     values = [
-        _draw(field, column, wanted.ravel())
+        _draw(field, column, wanted.ravel(), day)
         for field, column, wanted in zip(inputs.fields, inputs.matrix.T, quantiles, strict=True)
     ]
     names = [field.name for field in inputs.fields]
     records = [dict(zip(names, row, strict=True)) for row in zip(*values, strict=True)]
     encoder = Encoder(inputs.fields)
-    matrix = encoder.stack([encoder.encode(record, Context(date.today())) for record in records])
+    matrix = encoder.stack([encoder.encode(record, Context(day)) for record in records])
     # Where a few ratings allow so few profiles that all occur, a draw is still nobody's record.
     chosen = np.argsort(_occurs(matrix, inputs.matrix), kind="stable")[:_ANSWERS]
     return tuple(
@@ -40,14 +45,14 @@ def known_answers(fitted: Fitted, inputs: Examples, seed: int) -> tuple[KnownAns
     )
 
 
-def _draw(field: Field, column: Matrix, quantiles: NDArray[np.float64]) -> list[Value]:
+def _draw(field: Field, column: Matrix, quantiles: NDArray[np.float64], day: date) -> list[Value]:
     """Values drawn for one field alone, so that no person's values stay together."""
     usable = column < field.unseen if isinstance(field, Category) else ~np.isnan(column)
     drawn = np.quantile(column[usable], quantiles, method="nearest")
-    return [_spell(field, number) for number in drawn.tolist()]
+    return [_spell(field, number, day) for number in drawn.tolist()]
 
 
-def _spell(field: Field, number: float) -> Value:
+def _spell(field: Field, number: float, day: date) -> Value:
     match field:
         case Rating(scale=(low, high)):
             return min(high, round(low + (round(number) - 1) / 4 * (high - low), 6))
@@ -60,7 +65,10 @@ def _spell(field: Field, number: float) -> Value:
         case Number() | Tenure():
             # Rounded to about a thirtieth of the range, so that it is not anyone's exact pay.
             places = -math.floor(math.log10((field.high - field.low) / 10 or 1))
-            rounded = round(min(max(number, field.low), field.high), places)
+            number = min(max(number, field.low), field.high)
+            rounded = round(
+                field.as_paid(number, day) if isinstance(field, Number) else number, places
+            )
             return round(rounded) if isinstance(field, Number) and field.whole else rounded
 
 

@@ -13,7 +13,8 @@ from staffcast.schema.columns import encode_column
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Field, Tenure
 from staffcast.tasks import Task
-from staffcast.values.dates import DAYS_PER_YEAR, DateOrder
+from staffcast.values.date_columns import TIME_OF_DAY
+from staffcast.values.dates import DAYS_PER_YEAR, DateOrder, date_orders
 from staffcast.values.horizons import Days
 from staffcast.values.wording import count_of
 from staffcast_training.columns.calendar import DAY, NEVER
@@ -28,12 +29,6 @@ from staffcast_training.labels.spells import Spells, from_spells
 from staffcast_training.labels.windows import finished_windows
 from staffcast_training.periods import Windows
 
-ONE_ROW_WARNING = (
-    "With one row a person, each value is as it stood at the exit or the export, not on the "
-    "earlier dates predicted from. Such a table cannot tell what changed before someone left, "
-    "and columns such as pay or title may flatter the test. Regular snapshots can: see "
-    "--snapshot-date."
-)
 ALL_EXITS_WARNING = (
     "Every exit counts as leaving, retirements, dismissals and layoffs too. --exit-reason COL "
     "with --resignation VALUE limits the outcome to resignations."
@@ -66,11 +61,13 @@ class Cases:
     positive: tuple[str, ...] = ()  # the target's values that mean yes
     secrets: list[Mask]  # (table rows,) each: what no input may give away
     clocks: list[NDArray[np.float64]] = field(default_factory=list)  # (table rows,) each, in days
+    spells: Spells | None = None
     windows: Windows | None = None
     months: int | None = None
     current: Employed | None = None  # on the table's last day
     inputs: tuple[CaseInput, ...] = ()  # true on each date, so they are taken as they are
     date_orders: dict[str, DateOrder] = field(default_factory=dict)  # by header
+    mixed_dates: tuple[str, ...] = ()  # columns with some dates in the other order
 
 
 def from_target(task: Task, target: Column, options: DataOptions, check: DataCheck) -> Cases:
@@ -81,7 +78,9 @@ def from_target(task: Task, target: Column, options: DataOptions, check: DataChe
     check.removed(f"rows with no {target.header}", len(rows))
     if task == "attrition":
         check.warnings.append(NO_HORIZON_WARNING)
-    words = _OUTCOMES[task] + f" ({target.header} is {values})" * bool(options.positive)
+    words = _OUTCOMES[task]
+    if options.positive:
+        words += f" ({target.header} is {values})"
     yes = tuple(target.take(positive).values)
     return Cases(rows=rows, outcome=positive[rows], words=words, positive=yes, secrets=[positive])
 
@@ -93,8 +92,9 @@ def from_dates(
     spells = read(columns, people, options, check)
     months = options.horizon or DEFAULT_HORIZON
     windows = finished_windows(spells, months, check, often=bool(options.history))
-    check.warnings += [ONE_ROW_WARNING] * (not options.snapshot_date)
-    check.warnings += [ALL_EXITS_WARNING] * (not options.exit_reason)
+    if not options.exit_reason:
+        check.warnings.append(ALL_EXITS_WARNING)
+    orders = {header: order for header, order in spells.date_orders.items() if order}
     verb = "resigns" if options.exit_reason else "leaves"
     current = _current(spells)
     soon = np.bincount(windows.rows, windows.left, len(people)) > 0
@@ -104,12 +104,18 @@ def from_dates(
         words=f"the person {verb} within {count_of(months, 'month')}",
         secrets=[spells.exited < NEVER, soon],
         clocks=_clocks(spells),
+        spells=spells,
         windows=windows,
         months=months,
         current=current,
-        date_orders={header: order for header, order in spells.date_orders.items() if order},
+        date_orders=orders,
+        mixed_dates=tuple(h for h, order in orders.items() if _proven_orders(columns[h]) - {order}),
         inputs=(_tenure(options.hired, spells, windows, current),) if options.hired else (),
     )
+
+
+def _proven_orders(column: Column) -> set[DateOrder]:
+    return date_orders(column.texts.str.replace(TIME_OF_DAY, "").unique())
 
 
 def _current(spells: Spells) -> Employed:
@@ -131,8 +137,7 @@ def _tenure(header: str, spells: Spells, windows: Windows, current: Employed) ->
 
 def _clocks(spells: Spells) -> list[NDArray[np.float64]]:
     """When each row was written, when its person was hired, and the time between the two."""
-    by_spell = spells.snapshots is None
-    written = np.minimum(spells.exited, spells.as_of) if by_spell else spells.start
+    written = spells.written
     return [
         _days_between(written, spells.as_of),
         _days_between(spells.hired, spells.as_of),

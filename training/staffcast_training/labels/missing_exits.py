@@ -93,8 +93,8 @@ def recent_collapse(exits: Days, as_of: np.datetime64) -> tuple[np.datetime64, s
     best, most_evidence = None, float(_PLAIN_EVIDENCE)
     for cut in range(max(12, len(counts) - 60), len(counts) - 1):
         years = min(_YEARS_COMPARED, cut // 12)
-        # The median, so that one round of layoffs does not make the next year look empty.
-        usual = np.median(counts[cut - 12 * years : cut].reshape(years, 12), axis=0)
+        usual = counts[cut - 12 * years : cut].reshape(years, 12).mean(axis=0)
+        usual = np.minimum(usual, 2 * np.median(usual))  # a round of layoffs is not due again
         due, seen = np.resize(usual, len(counts) - cut).sum(), counts[cut:].sum()
         if seen >= _COLLAPSED * due:
             continue

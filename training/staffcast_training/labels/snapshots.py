@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from staffcast.errors import InputError
+from staffcast.intake.snapshots import whole_roster_days
 from staffcast.values.dates import DateOrder
 from staffcast.values.horizons import Days, end_of_month
 from staffcast_training.columns.calendar import DAY, NEVER, NO_DATE, read_days
@@ -32,7 +33,7 @@ def from_snapshots(
     day, orders[options.snapshot_date] = read_days(columns[options.snapshot_date], options)
     require_dates(options.snapshot_date, day)
     check.removed("rows without a snapshot date", int((~np.isnat(day)).sum()))
-    first, last = _least(day, people), _greatest(day, people)
+    last = _greatest(day, people)
     hired = np.full_like(day, "NaT")
     if options.hired:
         hired, orders[options.hired] = read_days(
@@ -47,21 +48,21 @@ def from_snapshots(
         require_dates(options.exited, written)
     if _stands_for_months(day, written):
         check.notes.append("Each row covers a month, so it is taken as of that month's last day.")
-        day, first, last = end_of_month(day), end_of_month(first), end_of_month(last)
+        day = end_of_month(day)
 
     if not options.exited:
         day = np.where(_listed_after_leaving(columns, people), NO_DATE, day)
         check.removed("rows of people whose status says they had left", int((~np.isnat(day)).sum()))
     written = np.where(written < hired, NO_DATE, written)  # the exit from an earlier job
 
-    snapshots = _whole_workforce_days(day, first, last, people)
+    snapshots = _whole_rosters(day, people)
     following = _next_row(day, people)
     spell = _spells(day, written, people, snapshots)
     last = _greatest(day, spell)
     missed = np.append(snapshots, NEVER)[np.searchsorted(snapshots, last, side="right")]
     exited = _greatest(np.where(written >= _least(day, spell) - _MONTH, written, NO_DATE), spell)
     vanished = np.isnat(exited) & (missed < NEVER)
-    counted = np.bincount(spell, counted_exits(columns, options, len(day)))[spell] > 0
+    counted = np.bincount(spell, counted_exits(columns, options, len(day), check))[spell] > 0
     as_of = _export_day(day, written, options)
     known_until = np.full_like(day, as_of)
     if options.exited:
@@ -102,22 +103,13 @@ def _stands_for_months(day: Days, exited: Days) -> bool:
     return bool(firsts.all() and (knows & (exited <= end_of_month(day))).sum() > knows.sum() / 2)
 
 
-def _whole_workforce_days(day: Days, first: Days, last: Days, people: Codes) -> Days:
-    """The dates on which most of those employed have a row.
-
-    A leaver's extra last row is on no such date. Predicting from it would count leavers only.
-    """
-    days, rows = np.unique(day[~np.isnat(day)], return_counts=True)
-    _, one_each = np.unique(people, return_index=True)
-    arrived = np.searchsorted(np.sort(first[one_each]), days, side="right")
-    gone = np.searchsorted(np.sort(last[one_each]), days)
-    # Before the first full snapshot, the few people on record would otherwise count as everyone.
-    full = rows > (arrived - gone) / 2
-    whole: Days = days[full & (rows >= np.max(rows[full], initial=0) / 20)]
+def _whole_rosters(day: Days, people: Codes) -> Days:
+    whole = whole_roster_days(day, people)
     if len(whole) < 2:
+        dates = len(np.unique(day[~np.isnat(day)]))
         raise InputError(
             "The snapshots must list the whole workforce on each of several dates, such as each "
-            f"month's end, and {len(whole)} of these {len(days):,} dates do. Check --snapshot-date."
+            f"month's end, and {len(whole)} of these {dates:,} dates do. Check --snapshot-date."
         )
     return whole
 

@@ -40,6 +40,11 @@ class Spells:
     exits_are_dated: bool = True  # or else they are only known to fall between two snapshots
     date_orders: dict[str, DateOrder | None]  # by header
 
+    @property
+    def written(self) -> Days:
+        """When each row's values were last true."""
+        return np.minimum(self.end, self.as_of) if self.snapshots is None else self.start
+
 
 def from_spells(
     columns: Mapping[str, Column], people: Codes, options: DataOptions, check: DataCheck
@@ -55,7 +60,7 @@ def from_spells(
     check.removed("rows without a hire date", int(usable.sum()))
     exited = _without_earlier_jobs(hired, exited, check)
     as_of = _export_day(hired[usable], exited[usable], options, check)
-    counted = counted_exits(columns, options, len(people))
+    counted = counted_exits(columns, options, len(people), check)
     on_record = exited
     exited = with_likely_exits(hired, exited, marked_as_left(columns, len(people)), as_of, check)
     rows = pl.DataFrame(
@@ -121,11 +126,15 @@ def _without_earlier_jobs(hired: Days, exited: Days, check: DataCheck) -> Days:
     return np.where(earlier, NO_DATE, exited)
 
 
-def counted_exits(columns: Mapping[str, Column], options: DataOptions, rows: int) -> Mask:
+def counted_exits(
+    columns: Mapping[str, Column], options: DataOptions, rows: int, check: DataCheck
+) -> Mask:
     """The rows whose exit reason counts as leaving: all of them, unless reasons are named."""
     if options.exit_reason is None:
         return np.ones(rows, np.bool_)
-    return read_resignations(columns[options.exit_reason], options.resignation)[0]
+    counted, reasons = read_resignations(columns[options.exit_reason], options.resignation)
+    check.notes.append(f"These exit reasons count as resigning: {'; '.join(reasons)}.")
+    return counted
 
 
 def _merge_jobs(jobs: pl.DataFrame) -> pl.DataFrame:

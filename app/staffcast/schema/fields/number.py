@@ -1,9 +1,13 @@
 """Quantities."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
+import numpy as np
+
 from staffcast.schema.fields.base import BLANK, Context, Ranged
+from staffcast.schema.fields.inflation import Inflation
 from staffcast.values.durations import TimeUnit, is_duration, read_duration
 from staffcast.values.numbers import DecimalMark, spell_number
 from staffcast.values.words import (
@@ -24,6 +28,7 @@ class Number(Ranged):
     decimal: DecimalMark | None = None  # None where the training file showed neither mark
     percent: bool = False  # the training file wrote percent signs
     unit: TimeUnit | None = None  # the training file wrote lengths of time, counted in this
+    inflation: Inflation | None = None  # of money, which is encoded as of the training table's end
 
     def read(self, value: Value, context: Context) -> float:
         if type(value) is float or type(value) is int:
@@ -34,9 +39,18 @@ class Number(Ranged):
             number = read_duration(str(value), self.unit)
         else:
             number = self._from_text(str(value), context)
-        if -LARGEST < number < LARGEST or number != number:
-            return number
-        raise UnreadableError("expected a finite number")
+        if abs(number) >= LARGEST:
+            raise UnreadableError("expected a finite number")
+        if self.inflation:  # rounded first, as it is in a whole column
+            return float(np.float32(number)) / self.inflation.level(context.today)
+        return number
+
+    def as_paid(self, encoded: float, day: date) -> float:
+        """The amount that `read` encodes like this on that day."""
+        if self.inflation is None or encoded != encoded:
+            return encoded
+        amount = encoded * self.inflation.level(day)
+        return float(round(amount, 0 if self.whole else 2))
 
     def _from_text(self, text: str, context: Context) -> float:
         spelling = spell_number(text)
@@ -64,19 +78,21 @@ class Number(Ranged):
     def _settle_mark(self, with_point: float, with_comma: float) -> float:
         """Read `1,234` as training did, unless the training values speak against that."""
         small, large = sorted((with_point, with_comma), key=abs)
+        as_trained = {".": with_point, ",": with_comma}[self.decimal] if self.decimal else None
+        small_fits, large_fits = (self.low <= number <= self.high for number in (small, large))
+        neither_fits = not small_fits and not large_fits
         if self.whole and not small.is_integer():
             return large
-        fitting = [number for number in (small, large) if self.low <= number <= self.high]
-        if self.whole and large in fitting:
+        if self.whole and large_fits:
             # Such a column never showed decimals, so only a saved mark can speak for them.
-            if small not in fitting or self.decimal != ("." if small == with_point else ","):
+            may_be_small = small_fits and as_trained == small
+            if not may_be_small:
                 return large
-        elif self.decimal:
-            as_trained = with_point if self.decimal == "." else with_comma
-            if as_trained in fitting or not fitting:
+        elif as_trained is not None:
+            if self.low <= as_trained <= self.high or neither_fits:
                 return as_trained
-        elif fitting == [small] and abs(large) > 10 * max(abs(self.low), abs(self.high)):
+        elif small_fits and abs(large) > 10 * max(abs(self.low), abs(self.high)):
             return small
-        elif fitting == [large] or (self.whole and not fitting and self.high >= 1000):
+        elif not small_fits and (large_fits or (self.whole and self.high >= 1000)):
             return large
         raise UnreadableError("the separator could mark decimals or thousands; write it plainly")
