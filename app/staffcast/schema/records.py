@@ -1,4 +1,4 @@
-"""What one record is, and how OpenAPI describes it."""
+"""What one record is, and what each of its inputs takes."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -36,32 +36,3 @@ def describe(field: Field) -> str:
             return f"a category of at most {LONGEST_TEXT} characters, or null"
         case Tenure():
             return "a hire date, the years served, or null"
-
-
-def record_schema(title: str, fields: Sequence[Field]) -> dict[str, Any]:
-    employee_id = {
-        "description": "Echoed and logged.",
-        "anyOf": [
-            {"type": "string", "maxLength": LONGEST_ID},
-            {"type": "integer"},
-            {"type": "null"},
-        ],
-    }
-    return {
-        "title": title,
-        "type": "object",
-        "properties": {field.name: _schema(field) for field in fields} | {EMPLOYEE_ID: employee_id},
-        "required": [field.name for field in fields],
-    }
-
-
-def _schema(field: Field) -> dict[str, Any]:
-    """Which texts are readable is the field's to say, not a pattern's."""
-    text = {"type": "string", "maxLength": LONGEST_TEXT}
-    if isinstance(field, Rating):
-        low, high = field.scale or (1, 5)
-        level = {"type": "number" if field.scale else "integer", "minimum": low, "maximum": high}
-        forms = [level, text]
-    else:
-        forms = [{"type": "number"}, text, {"type": "boolean"}, {"type": "null"}]
-    return {"title": field.header, "description": f"Takes {describe(field)}.", "anyOf": forms}

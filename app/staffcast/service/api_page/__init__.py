@@ -1,0 +1,1 @@
+"""The OpenAPI document for the live models, and the page that shows it."""
