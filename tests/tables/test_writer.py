@@ -77,3 +77,11 @@ def test_a_sheet_is_ready_to_read_and_keeps_ids_as_text():
     assert sheet["B8"].value is None
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:F8")
     assert sheet.column_dimensions["F"].width > 45 > sheet.column_dimensions["A"].width
+
+
+@pytest.mark.parametrize(
+    "dtype", [pl.Int8, pl.UInt32, pl.Float32, pl.Decimal(5, 0), pl.Categorical, pl.String]
+)
+def test_a_sheet_takes_columns_of_any_type(dtype):
+    frame = pl.DataFrame({"a": ["1", None], "b": [1, 2], "none": None}).cast({"a": dtype})
+    assert read_table(workbook_bytes([frame])).frame.rows() == [("1", "1", None), (None, "2", None)]

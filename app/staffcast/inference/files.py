@@ -61,20 +61,24 @@ class FileScorer:
     options: IntakeOptions
     keep: Sequence[str] = ()
     reasons: Reasons | None = None
+    _notes: set[str] = field(default_factory=set, init=False)  # the reader's, about the file
 
     def write(self, out: Path) -> Tally:
         refuse_overwriting(out, self.source, self.options)
         if self.model.intake.needs_history(self.options):  # colleagues are compared
             return self._write_all_at_once(out)
         try:
-            return _write(self._piece_by_piece(), out)
+            tally = _write(self._piece_by_piece(), out)
         except _RowsNeedComparingError:
             return self._write_all_at_once(out)
+        return replace(tally, warnings=tuple(sorted(self._notes)))
 
     def _write_all_at_once(self, out: Path) -> Tally:
         roster = self.model.intake.file(self.source, replace(self.options, columns=self.keep))
         tally = _write([results(self.model, roster, self.reasons, self.keep)], out)
-        return replace(tally, warnings=roster.warnings)
+        table = roster.source.original
+        notes = table.notes if isinstance(table, Table) else ()
+        return replace(tally, warnings=notes + roster.warnings)
 
     def _piece_by_piece(self) -> Iterator[pl.DataFrame]:
         """All that this keeps of a piece is a hash of each id, to notice anyone listed twice."""
@@ -82,6 +86,7 @@ class FileScorer:
         options = replace(self.options, compare_rows=False)
 
         def score(piece: Table) -> tuple[pl.DataFrame, NDArray[np.uint64]]:
+            self._notes.update(piece.notes)
             source = TableSource(manifest, piece, options.day, whole)
             roster = take_roster(manifest, source, options)
             if rows_need_comparing(manifest, source, hashes := roster.ids.hashes()):

@@ -39,7 +39,8 @@ def as_workbook(pieces: Iterable[pl.DataFrame], formats: Mapping[str, str], scra
 
 def _for_a_sheet(piece: pl.DataFrame) -> pl.DataFrame:
     """Only what a cell can hold exactly. The rest becomes text, or for NaN an empty cell."""
-    long = [c.name for c in piece.select(cs.integer()) if (c.abs() >= _LARGEST_EXACT).any()]
+    sizes = piece.select(cs.integer().cast(pl.Float64).abs())
+    long = [column.name for column in sizes if (column >= _LARGEST_EXACT).any()]
     plain = cs.numeric() | cs.boolean() | cs.date()
     return piece.with_columns(
         (~plain | cs.by_name(long)).cast(pl.String),
