@@ -12,11 +12,10 @@ from staffcast.intake.history.coverage import staleness
 from staffcast.intake.history.given import naming
 from staffcast.intake.history.measures import Measures
 from staffcast.intake.history.rows import read_rows
-from staffcast.intake.history.staff import Staff
-from staffcast.values.horizons import Days
+from staffcast.schema.fields import Number
 from staffcast.values.wording import count_of
 from staffcast_training.columns.check import ColumnUse, DataCheck
-from staffcast_training.columns.column import Codes, Column, Mask
+from staffcast_training.columns.column import Codes, Column
 from staffcast_training.columns.infer import Input
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.history import hindsight
@@ -25,7 +24,7 @@ from staffcast_training.history.dating import Dating, find_owners
 from staffcast_training.history.inputs import Derived, derived_inputs
 from staffcast_training.history.roster import latest_values, staff_of
 from staffcast_training.history.screening import Screened, screen
-from staffcast_training.history.shortlist import shortlist
+from staffcast_training.history.shortlist import Values, shortlist
 from staffcast_training.history.tables import CheckedTable, NotHistoryError
 from staffcast_training.labels.cases import Cases
 from staffcast_training.labels.windows import split_by_date
@@ -47,6 +46,8 @@ class HistoryCheck:
         self._tables, self._columns, self._cases = {t.name: t for t in tables}, columns, cases
         self._options, self._check = options, check
         self._staff = staff_of(columns, cases, options)
+        owners = self._staff.cases["owner"].head(len(cases.rows))
+        self._people = owners.cast(pl.Int64).fill_null(0).to_numpy()
         self._rows: dict[str, pl.DataFrame] = {}
         self._screened: list[Screened] = []
         for table in tables:
@@ -83,10 +84,7 @@ class HistoryCheck:
         derived = derived_inputs(derivations, self._measures, self._staff, len(cases.rows), taken)
         derived = self._without_hindsight(derived)
 
-        earlier, days, left = _before_the_test(cases, self._staff)
-        candidates = [(each.input.field, each.input.values[earlier]) for each in derived]
-        best = shortlist(candidates, [(f, values[earlier]) for f, values in given], days, left)
-        chosen = [derived[at] for at in best]
+        chosen = self._shortlisted(derived, given)
         self._report(chosen, len(derived))
         recipe = HistoryRecipe(
             tables=tuple(each.table for each in self._screened),
@@ -135,12 +133,11 @@ class HistoryCheck:
     def _without_hindsight(self, derived: list[Derived]) -> list[Derived]:
         """One leaking input condemns all from its column, or if it has none, from its table."""
         has_left = self._cases.secrets[0][self._cases.rows]
-        people = self._staff.cases["owner"].head(len(has_left)).fill_null(0).to_numpy()
         leaking = {
             (source.table, source.column)
             for each in derived
             if (source := each.recipe.derivation.source)
-            if hindsight.marks_only_leavers(each.input.values, people, has_left)
+            if hindsight.marks_only_leavers(each.input.values, self._people, has_left)
         }
         reason = "Gives the outcome away: what is derived from it marks leavers and nobody else."
         for name, header in sorted(leaking, key=str):
@@ -162,6 +159,21 @@ class HistoryCheck:
             )
         ]
 
+    def _shortlisted(self, derived: Sequence[Derived], given: Sequence[Values]) -> list[Derived]:
+        """Chosen before the test's dates, which would otherwise flatter the choice."""
+        windows, months = self._cases.windows, self._cases.months
+        assert windows and months
+        rows = split_by_date(windows, months)[0]
+        past = windows.take(rows)
+        candidates = [(each.input.field, each.input.values[rows]) for each in derived]
+        plain = [
+            at
+            for at, each in enumerate(derived)
+            if each.recipe.derivation.measure == "value" and isinstance(each.input.field, Number)
+        ]
+        own = [(field, values[rows]) for field, values in given]
+        return [derived[at] for at in shortlist(candidates, own, past, plain)]
+
     def _report(self, chosen: Sequence[Derived], count: int) -> None:
         needed = HistoryRecipe(inputs=tuple(each.recipe for each in chosen)).columns_needed()
         for screened in self._screened:
@@ -182,21 +194,3 @@ class HistoryCheck:
             f"Of {count_of(count, 'input')} that could be derived from history, {len(chosen)} "
             "helped on later dates, and the model chooses among those."
         )
-
-
-def _before_the_test(cases: Cases, staff: Staff) -> tuple[Codes, Days, Mask]:
-    """The cases before the first test date, their days, and who had left by the following date.
-
-    Windows may overlap. Counting an exit on its last date alone keeps it from counting several
-    times over, and keeps the test's exits out.
-    """
-    assert cases.windows and cases.months
-    days = cases.windows.days
-    _, test, _ = split_by_date(cases.windows, cases.months)
-    dates = np.unique(days)
-    step = np.searchsorted(dates, days)
-    owners = staff.cases["owner"].head(len(days)).cast(pl.Int64).fill_null(-1).to_numpy()
-    position = owners * (len(dates) + 1) + step
-    left = cases.outcome & ~np.isin(position + 1, position)
-    earlier = np.flatnonzero(days < days[test].min())
-    return earlier, days[earlier], left[earlier]

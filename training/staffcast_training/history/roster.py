@@ -18,14 +18,13 @@ from staffcast_training.columns.column import Column
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.history.screening import Screened
 from staffcast_training.labels.cases import Cases
-from staffcast_training.labels.spells import counted_exits
 
 _COMPARED = 1000
 
 
 def staff_of(columns: Mapping[str, Column], cases: Cases, options: DataOptions) -> Staff:
     """The cases to learn from, and after them the current staff."""
-    assert cases.windows and cases.current and options.id
+    assert cases.spells and cases.windows and cases.current and options.id
     ids = columns[options.id].tidy()
 
     def days(header: str | None) -> Days:
@@ -38,7 +37,7 @@ def staff_of(columns: Mapping[str, Column], cases: Cases, options: DataOptions) 
         "id": ids,
         "hired": days(options.hired),
         "exited": days(options.exited),
-        "resigned": counted_exits(columns, options, len(ids)),
+        "resigned": cases.spells.counted,
     }
     today = np.full(len(cases.current.rows), cases.current.day, "datetime64[D]")
     pairs = {

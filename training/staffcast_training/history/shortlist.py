@@ -6,7 +6,7 @@ earlier periods' step is b = (H + ridge)^-1 g, and it gains g'b - b'Hb/2 in the 
 sum of those gains passes c with a chance of about exp(-c) at most.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field
-from staffcast.values.horizons import Days
-from staffcast_training.columns.column import Codes, Mask
+from staffcast_training.columns.column import Codes
+from staffcast_training.periods import Windows
 
 Floats = NDArray[np.float64]
 Values = tuple[Field, Matrix]
@@ -27,49 +27,68 @@ LEAST_SHARE = 0.001  # of the loss with no inputs, so that a large table is no e
 
 _PERIODS = 6
 _KNOTS, _KNOTS_OF_GIVEN = (0.02, 0.2, 0.5, 0.8, 0.98), tuple(np.linspace(0.01, 0.99, 10))
+_MONTH_KNOTS = (0, 6, 12, 24, 48)
 _MOST_LABELS = 30
+_MOST_PLAIN = 2
 _RIDGE = 4.0
 _MOST_STAYERS = 25_000
 
 
 def shortlist(
-    candidates: Sequence[Values], given: Sequence[Values], days: Days, left: Mask
+    candidates: Sequence[Values], given: Sequence[Values], past: Windows, plain: Collection[int]
 ) -> list[int]:
-    """The chosen candidates, best first. Each exit should be in `left` only once."""
-    stayers = np.random.default_rng(0).permutation(np.flatnonzero(~left))[:_MOST_STAYERS]
-    rows = np.union1d(np.flatnonzero(left), stayers)
-    rows = rows[np.argsort(days[rows], kind="stable")]
-    outcome, day = left[rows].astype(np.float64), np.unique(days[rows], return_inverse=True)[1]
-    periods = _periods(day)
-    bases = {
-        at: _basis(field, values[rows], _KNOTS) for at, (field, values) in enumerate(candidates)
-    }
+    """The chosen candidates, best first.
+
+    A rating may matter only together with another input, which no additive model sees. So where
+    history helps at all, the best few of the `plain` candidates come along.
+    """
+    rows, periods, overlap = _by_period(past)
+    outcome, dates = past.left[rows].astype(np.float64), past.days[rows]
+    bases = {at: _basis(f, values[rows], _KNOTS) for at, (f, values) in enumerate(candidates)}
     # With a level for each date, a clock or a bad year earns nothing.
-    levels = (day == np.arange(day.max() + 1)[:, None]).astype(np.float32)
+    levels = (dates == np.unique(dates)[:, None]).astype(np.float32)
     model = np.vstack([10 * levels, *(_basis(f, v[rows], _KNOTS_OF_GIVEN) for f, v in given)])
     share = outcome.mean()
     no_model = -len(rows) * (share * np.log(share) + (1 - share) * np.log1p(-share))
+    enough = max(LEAST_GAIN * overlap, LEAST_SHARE * no_model)
 
     chosen: list[int] = []
+    gains: dict[int, float] = {}
     while bases and len(chosen) < MOST_INPUTS:
-        gains = _later_gains(model, bases, outcome, periods)
+        gains = _later_gains(model, bases, outcome, periods, _RIDGE * overlap)
         best = max(gains, key=gains.__getitem__)
-        if gains[best] < max(LEAST_GAIN, LEAST_SHARE * no_model):
+        if gains[best] < enough:
             break
         chosen.append(best)
         model = np.vstack([model, bases.pop(best)])
         if len(chosen) % 4 == 0:  # most have shown by now that they add nothing
             kept = sorted(bases, key=gains.__getitem__, reverse=True)[: max(40, len(bases) // 2)]
-            bases = {at: bases[at] for at in sorted(kept)}
-    return chosen
+            bases = {at: basis for at, basis in bases.items() if at in kept or at in plain}
+    extras = sorted((at for at in plain if at in bases), key=gains.__getitem__, reverse=True)
+    return chosen + extras[:_MOST_PLAIN] if chosen else []
 
 
-def _periods(day: Codes) -> list[slice]:
-    """Runs of whole dates. A lone date is cut in two, so that something is still held out."""
-    edges = np.unique(np.searchsorted(day, np.linspace(0, day.max() + 1, _PERIODS + 1).round()))
-    if len(edges) < 3:
-        edges = np.array([0, len(day) // 2, len(day)])
-    return [slice(start, stop) for start, stop in pairwise(edges)]
+def _by_period(past: Windows) -> tuple[Codes, list[slice], int]:
+    """A sample of the cases in order of period, the periods, and how many windows see each exit.
+
+    Windows may overlap. All the cases that end in one exit go into the period of that exit, or
+    the next period would only repeat it. A stayer's goes into any that its window covers.
+    """
+    rng = np.random.default_rng(0)
+    dates, step = np.unique(past.days, return_inverse=True)
+    length = past.ends - past.days
+    overlap = max(1, round(np.median(length) / np.median(np.diff(dates)))) if len(dates) > 1 else 1
+    part = np.where(past.left, (past.exits - past.days) / length, rng.random(len(step)))
+    when = step + np.ceil(part * overlap).clip(1, overlap)
+
+    stayers = rng.permutation(np.flatnonzero(~past.left))[:_MOST_STAYERS]
+    rows = np.union1d(np.flatnonzero(past.left), stayers)
+    rows = rows[np.argsort(when[rows], kind="stable")]
+    cuts = when[rows][np.linspace(0, len(rows), _PERIODS, endpoint=False).astype(np.int64)]
+    edges = np.append(np.unique(np.searchsorted(when[rows], cuts)), len(rows))
+    if len(edges) < 3:  # a lone date is cut in two, so that something is still held out
+        edges = np.array([0, len(rows) // 2, len(rows)])
+    return rows, [slice(start, stop) for start, stop in pairwise(edges)], overlap
 
 
 def _basis(field: Field, values: Matrix, quantiles: Sequence[float]) -> Matrix:
@@ -82,7 +101,9 @@ def _basis(field: Field, values: Matrix, quantiles: Sequence[float]) -> Matrix:
         features += [values == code for code in codes[np.argsort(-counts)[:_MOST_LABELS]]]
     elif len(known):
         knots = np.unique(np.quantile(known, quantiles, method="nearest"))
-        if len(knots) == 1:
+        if field.phrase and field.phrase.unit == "month":
+            knots = np.array(_MONTH_KNOTS)
+        elif len(knots) == 1:
             knots = np.unique([known.min(), knots[0], known.max()])
         filled = np.where(blank, np.median(known), values)
         features += [np.interp(filled, knots[at : at + 2], [0, 1]) for at in range(len(knots) - 1)]
@@ -90,7 +111,7 @@ def _basis(field: Field, values: Matrix, quantiles: Sequence[float]) -> Matrix:
 
 
 def _later_gains(
-    model: Matrix, bases: dict[int, Matrix], outcome: Floats, periods: Sequence[slice]
+    model: Matrix, bases: dict[int, Matrix], outcome: Floats, periods: Sequence[slice], ridge: float
 ) -> dict[int, float]:
     chance = _fitted(model, outcome)
     root = np.sqrt(chance * (1 - chance)).astype(np.float32)
@@ -101,11 +122,11 @@ def _later_gains(
     stacked = np.vstack(list(bases.values())) * root
     stacked -= (stacked @ projector.T) @ weighted
     own = np.split(stacked, np.cumsum([len(basis) for basis in bases.values()])[:-1])
-    return {at: _gain(x, residuals, periods) for at, x in zip(bases, own, strict=True)}
+    return {at: _gain(x, residuals, periods, ridge) for at, x in zip(bases, own, strict=True)}
 
 
-def _gain(x: Matrix, residuals: Matrix, periods: Sequence[slice]) -> float:
-    gain, slope_so_far, curvature_so_far = 0.0, np.zeros(len(x)), _RIDGE * np.eye(len(x))
+def _gain(x: Matrix, residuals: Matrix, periods: Sequence[slice], ridge: float) -> float:
+    gain, slope_so_far, curvature_so_far = 0.0, np.zeros(len(x)), ridge * np.eye(len(x))
     for period in periods:
         slope, curvature = x[:, period] @ residuals[period], x[:, period] @ x[:, period].T
         step = np.linalg.solve(curvature_so_far, slope_so_far)
