@@ -81,3 +81,8 @@ def test_a_person_with_few_values_is_a_person(layout, row, place):
 def test_whoever_has_an_id_like_the_others_is_a_person(cells):
     rows = [",".join([f"E9{at}", *row]) for at, row in enumerate(cells)]
     assert read_table(csv_with("id", middle=rows, end=rows)).asides == {}
+
+
+def test_a_manager_with_only_an_id_is_no_heading_for_the_team_below():
+    rows = [f"E{at},E0,Ops,5{at}00" for at in range(1, 9)]
+    assert read_table("\n".join(["id,manager,team,pay", "E0,,,", *rows]).encode()).asides == {}

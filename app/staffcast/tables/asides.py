@@ -33,6 +33,7 @@ _ONLY_TOTAL = re.compile(rf"{_TOTAL_WORD}(?: ?[:(].*| \d.*)?", re.IGNORECASE)
 _TOTAL_OF = re.compile(rf"{_TOTAL_WORD}(?: for| -)? (.+)|(.+?)(?: -)? {_TOTAL_WORD}", re.IGNORECASE)
 _COUNTED = re.compile(r".+\(\d[\d,.]*(?: \w+)?\)|[^:]*[^\W\d] ?: .+")  # Ops (148), Team: Ops
 _CODE = re.compile(r"\S*\d\S*(?: \d.*)?")  # an id, a number or a date
+_PLAIN_CODE = r"^[\w./-]*\d[\w./-]*$"
 _AMOUNT = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,3}")
 _NAMES_A_PERSON = re.compile(r"(?:^|_)(?:id|nr|no|number|name|worker|employee)$")
 
@@ -107,7 +108,10 @@ class UsualRow:
         worded = [empty[name] for name in self.filled[1:] if name in self.worded]
         if first.dtype == pl.String and all(column.any() for column in worded):
             unusual |= reduce(and_, worded, first.str.contains(f"(?i){_TOTAL_WORD}"))
-        return unusual.arg_true().cast(pl.Int64)
+        positions = unusual.arg_true().cast(pl.Int64)
+        # Whoever starts with an id or a number is a person, however little follows.
+        starts = as_text(first.gather(positions))
+        return positions.filter(~starts.str.contains(_PLAIN_CODE).fill_null(False))
 
     def _is_total(self, row: Cells, around: Sequence[Cells]) -> bool:
         header, label = next(iter(row.items()))
