@@ -1,6 +1,5 @@
 """`staffcast train`"""
 
-import signal
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -53,8 +52,6 @@ def train(
 
     started = time.monotonic()
     store = ModelStore(models)
-    # `docker stop` then clears the unfinished draft away, as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def progress(stage: str) -> None:
         typer.echo(f"{time.monotonic() - started:5.0f} s  {stage}")
