@@ -15,6 +15,7 @@ from staffcast.values.dates import DateOrder
 from staffcast.values.horizons import read_horizon
 
 _STRETCH_ROWS = 10_000
+_PLAIN_TYPES = frozenset({int, str, float, bool})
 
 
 class Predictor(LoadedModel):
@@ -76,7 +77,7 @@ def _as_json(record: object) -> object:
     if not isinstance(record, Mapping):
         return record
     return {
-        key: value if type(value) in (int, str) else _json_value(value)
+        key: value if type(value) in _PLAIN_TYPES and value == value else _json_value(value)
         for key, value in record.items()
     }
 

@@ -15,7 +15,7 @@ from staffcast.intake.vocabulary import employment_status, header_role
 from staffcast.schema.fields import Tenure
 from staffcast.values.dates import read_date
 from staffcast.values.horizons import Days
-from staffcast.values.words import FLAGS, UnreadableError, Value, fold, header_key, is_blank
+from staffcast.values.words import FLAGS, UnreadableError, Value, fold, header_key
 
 Mark = Callable[[Value], bool]  # whether a cell says that its person has left
 
@@ -99,7 +99,7 @@ class EmploymentColumns:
         """A quick look, which spares nearly every lone record the full reading."""
         for header, says_left in self.marks.items():
             value = record[header]
-            if says_left(value) or (header in self._exit_dates and value and not is_blank(value)):
+            if says_left(value) or (header in self._exit_dates and _may_be_an_exit(value)):
                 return True
         return False
 
@@ -144,6 +144,13 @@ def read_days(cells: Cells, order: Order) -> tuple[Days, dict[int, str]]:
     days = np.where(numbers > 0, (numbers - _EPOCH).view("datetime64[D]"), _NO_DATE)
     unread = np.flatnonzero(np.isin(cells.codes, list(messages))).tolist() if messages else []
     return days[cells.codes], {at: messages[int(cells.codes[at])] for at in unread}
+
+
+def _may_be_an_exit(value: Any) -> bool:
+    try:
+        return bool(value) and read_date(str(value)) is not None
+    except UnreadableError:
+        return employment_status(str(value)) is None and fold(value) not in FLAGS
 
 
 def _unreadable_exit(why: str) -> Problem:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from staffcast.errors import InputError
-from staffcast.tables.cells import as_text, blanked, values_as_text
+from staffcast.tables.cells import as_text, blanked, unpadded, values_as_text
 from staffcast.tables.layout import column_names, find_asides
 from staffcast.tables.table import Table, numbered
 
@@ -24,9 +24,11 @@ def frame_as_table(frame: Any, blanks: Sequence[str] = ()) -> Table:
     else:
         names = column_names([str(name) for name in frame.columns])
         columns = [_from_pandas(frame.iloc[:, at]).alias(name) for at, name in enumerate(names)]
-    cells = pl.DataFrame(
-        [c if c.dtype.is_numeric() and not blanks else as_text(c) for c in columns]
-    )
+    typed = [
+        c if c.dtype == pl.String or (c.dtype.is_numeric() and not blanks) else as_text(c)
+        for c in columns
+    ]
+    cells = pl.DataFrame(typed).with_columns(unpadded(pl.col(pl.String)))
     asides = {position + 1: why for position, why in find_asides(cells).items()}
     return replace(numbered(blanked(cells, blanks), 1), asides=asides)
 

@@ -37,6 +37,8 @@ def read_id(value: object) -> EmployeeId:
     if type(value) is not str or len(value) > LONGEST_ID or "\0" in value:
         raise RecordError([_UNREADABLE])
     text = value.strip()
+    if text[-1:].isdigit() and "." not in text:  # as nearly every id is
+        return text
     if whole := _WHOLE_NUMBER.fullmatch(text):
         return whole[1]
     return None if is_blank(text) else text

@@ -136,8 +136,12 @@ class RecordSource:
         return contexts
 
     def _texts(self, keys: Sequence[str]) -> set[str]:
-        values = (record.get(key) for key in keys for record in self._records)
-        return {value for value in values if type(value) is str}
+        return {
+            value
+            for key in keys
+            for record in self._records
+            if type(value := record.get(key)) is str
+        }
 
 
 def _as_cell(value: object) -> Value:

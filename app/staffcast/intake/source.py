@@ -12,7 +12,7 @@ from staffcast.intake.cells import Cells, Order, Positions, Problems
 from staffcast.intake.layout import Layout
 from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.evidence import doubtful_cells
-from staffcast.schema.fields import Field, Tenure
+from staffcast.schema.fields import Field, Number, Tenure
 from staffcast.schema.records import EmployeeId
 from staffcast.values.dates import DAYS_PER_YEAR
 from staffcast.values.words import Value
@@ -62,5 +62,6 @@ def standalone(field: Field, inputs: list[dict[str, Value]], encoded: Matrix, da
             record[field.name] = None
         elif isinstance(field, Tenure):
             record[field.name] = str(day - timedelta(round(float(number) * DAYS_PER_YEAR)))
-        else:
-            record[field.name] = float(str(number))  # the fewest digits that give this float32
+        elif isinstance(field, Number):
+            level = field.inflation.level(day) if field.inflation else 1
+            record[field.name] = float(f"{number * level:.7g}")  # all that float32 holds

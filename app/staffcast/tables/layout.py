@@ -75,6 +75,8 @@ def unnamed(position: int) -> str:
 
 def find_asides(frame: pl.DataFrame) -> dict[int, str]:
     """Why each row that is not a person is not one, by position. Text must be as in a `Table`."""
+    if not any(column.has_nulls() for column in frame):  # every such row has gaps
+        return {}
     return UsualRow.of(frame).asides(frame)
 
 
