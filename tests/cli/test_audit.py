@@ -55,7 +55,7 @@ def test_the_tables_follow_the_models_own_answers(audit, staff):
     )
     assert women["finding"] == "below four fifths"
     assert women["errors"]["actual_rate"] == (staff.filter(is_woman)["Result"] == "Met").mean()
-    assert (by_race["unknown"], both["by"], both["unknown"]) == (5, "Sex and Race", 5)
+    assert (by_race["unknown"], both["by"], both["unknown"]) == (5, "Sex and Race", 4)
     assert [(p["input"], p["stands_in_for"]) for p in result["proxies"]] == [("Perception", "Sex")]
 
 

@@ -1,9 +1,12 @@
+import csv
 import json
 
+import openpyxl
 import pytest
 from typer.testing import CliRunner
 
 from staffcast.cli import app
+from staffcast.errors import InputError
 from tests.support.server import staffcast
 from tests.support.staff import as_csv, staff
 
@@ -26,10 +29,41 @@ def test_forecast_prints_a_table_in_which_cells_stay_text(run):
     answer = json.loads(run("forecast", records, "--json").stdout)
     everyone = output.splitlines()[1].split()
     assert everyone[:3] == ["Everyone", "51", f"{answer['overall']['expected_leavers']:.1f}"]
-    for part in ("[red] [2J", "(2 groups, pooled)", "High performers", "12 months", "salary"):
+    for part in ("[red] [2J", "Pooled: blue; tiny", "High performers", "12 months", "salary"):
         assert part in output
     assert "\x1b" not in output
-    assert "tiny" not in output
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_the_written_table_has_the_printed_figures(run, tmp_path, ending):
+    records = staff(30, site="=1+1", people="007") + staff(9, 2, site="North", people="007")
+    records += staff(2, 3, site="South", people="008")
+    options = ["--group-by", "site", "--group-by", "people", "--sum", "salary"]
+    out = tmp_path / f"forecast.{ending}"
+    answer = json.loads(run("forecast", records, *options, "--json", "--out", str(out)).stdout)
+
+    if ending == "csv":
+        rows = list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))
+    else:
+        header, *cells = openpyxl.load_workbook(out, data_only=True).active.values
+        rows = [dict(zip(header, row, strict=True)) for row in cells]
+    assert [row["site"].lstrip("'") for row in rows] == [
+        "Everyone",
+        "=1+1",
+        "Pooled: North / 007; South / 008",
+    ]
+    assert rows[1]["people (group)"] == "007"
+    expected = [answer["overall"], *answer["groups"], answer["withheld"]]
+    for row, figures in zip(rows, expected, strict=True):
+        assert float(row["expected_leavers"]) == figures["expected_leavers"]
+        assert [float(row["sum_low"]), float(row["sum_high"])] == figures["sum"]["interval"]
+    printed = run("forecast", records, *options).stdout.splitlines()[1]
+    assert f"{answer['overall']['sum']['expected']:,.0f}" in printed
+
+
+def test_the_staff_file_is_not_written_over(run, tmp_path):
+    with pytest.raises(InputError, match="Choose another name"):
+        run("forecast", staff(9), "--out", str(tmp_path / "staff.csv"))
 
 
 def test_tenure_is_counted_on_the_day_asked_for(run):

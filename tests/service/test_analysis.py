@@ -77,6 +77,16 @@ def test_a_forecast_is_the_same_from_records_and_uploads(server):
         assert server.client.post(f"{path}?group_by=department", **upload).json() == expected
 
 
+def test_a_forecast_takes_several_columns_and_a_sum(server):
+    records, path = staff(120), "/forecast/attrition"
+    asked = {"group_by": ["department", "over_time"], "sum": "salary"}
+    answer = server.client.post(path, json={"records": records, **asked}).json()
+    totals = [group["sum"]["expected"] for group in answer["groups"]]
+    assert (len(totals), round(sum(totals) - answer["overall"]["sum"]["expected"])) == (6, 0)
+    uploaded = server.client.post(path, params=asked, content=as_csv(records)).json()
+    assert [group["sum"]["expected"] for group in uploaded["groups"]] == totals
+
+
 def test_a_ragged_row_is_counted_and_the_rest_are_forecast(server):
     content = as_csv(staff(9)) + b"0.5,50000,True,IT,3,extra,cells\r\n"
     answer = server.client.post("/forecast/attrition", content=content).json()

@@ -78,7 +78,7 @@ def test_the_terminal_goes_from_the_check_to_the_live_version(attrition):
         "Choosing the",
         "Use it for",
         " skill. ",
-        "ROC AUC",
+        "Brier score",
         "report.html",
         "model is live",
     ]
@@ -101,7 +101,7 @@ def test_a_bundle_holds_its_sealed_files_and_nothing_else(attrition, shuffled_pe
 
 def test_the_reported_figures_and_follow_up_hold_for_new_people(attrition):
     fresh, manifest = attrition_table(6000, 1), attrition.predictor.manifest
-    answers = attrition.predictor.predict(fresh)
+    answers = attrition.predictor.predict(fresh.drop("left"))
     low, high = manifest.evaluation.intervals["roc_auc"]
     assert 0.5 < low < roc_auc_score(fresh["left"] == "yes", answers["probability"]) < high
     assert (manifest.training_rows, manifest.evaluation.test_rows) == (

@@ -1,12 +1,12 @@
 """`staffcast audit`"""
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from staffcast import load
-from staffcast.cli.intake_options import with_intake_options
+from staffcast.cli.intake_options import HorizonOption, months_of, with_intake_options
 from staffcast.cli.options import (
     MODELS,
     FileArgument,
@@ -30,6 +30,10 @@ commands = typer.Typer()
 _STYLES = {"below four fifths": "red", "below, perhaps by luck": "yellow"}
 
 
+def _column(meaning: str) -> Any:
+    return typer.Option(metavar="COL", help=f"{meaning} [default: as in training]")
+
+
 @commands.command()
 @with_intake_options
 def audit(
@@ -45,6 +49,14 @@ def audit(
     positive: Annotated[
         list[str] | None, typer.Option(metavar="VALUE", help="An outcome that counts as yes.")
     ] = None,
+    hired: Annotated[str | None, _column("Hire dates.")] = None,
+    exited: Annotated[str | None, _column("Exit dates, for error rates by group.")] = None,
+    snapshot_date: Annotated[str | None, _column("Each row's date, where people repeat.")] = None,
+    exit_reason: Annotated[str | None, _column("Why each leaver left.")] = None,
+    resignation: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="A reason that counts as leaving.")
+    ] = None,
+    horizon: HorizonOption = None,
     favourable: Annotated[
         Literal["high", "low"] | None,
         typer.Option(
@@ -56,22 +68,28 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
-    from staffcast.analysis.bias.audit import audit_roster
-    from staffcast.intake.outcomes import known_outcomes
-    from staffcast.schema.headers import named_header
+    from staffcast.analysis.bias.audit import audit_people
+    from staffcast.analysis.bias.subjects import DateColumns, by_dates, by_target
 
+    dates = DateColumns(
+        hired=hired,
+        exited=exited,
+        snapshot_date=snapshot_date,
+        exit_reason=exit_reason,
+        resignation=tuple(resignation or ()),
+    )
     if positive and not target:
         raise InputError("--positive needs --target COL, the column that holds the outcome.")
-    predictor = load(task, models, version=version)
+    if target and dates.given:
+        raise InputError("Outcomes come from --target or from dates. Give one of the two.")
+    predictor = load(task, models, version=version).at_horizon(months_of(horizon), options.day)
+    options = replace(options, columns=group)
     table = predictor.intake.read(file, options)
-    outcome = None
     if target:
-        header = named_header(table.frame.columns, "--target", target)
-        cells, trained = table.frame[header].to_list(), predictor.manifest.reading
-        outcome = known_outcomes(task, header, cells, positive or (), trained)
-    # Outcomes say who left, so leavers are needed beside them.
-    roster = predictor.intake.table(table, replace(options, include_leavers=bool(target)))
-    result = audit_roster(predictor, roster, group, outcome=outcome, favourable=favourable)
+        subjects = by_target(predictor, table, options, target, positive or ())
+    else:
+        subjects = by_dates(predictor, table, options, dates)
+    result = audit_people(predictor, subjects, group, favourable)
     if as_json:
         show_json(asdict(result))
     else:
@@ -83,10 +101,10 @@ def _show(result: "Audit") -> None:
 
     console = Console(markup=False, highlight=False, emoji=False)
     for warning in result.warnings:
-        console.print(warning, style="bold")
+        console.print(printable(warning), style="bold")
     console.print(f"Version {result.version} of the {result.task} model, on {result.rows:,} rows.")
-    if result.unreadable_rows:
-        console.print(f"Left out as unreadable: {result.unreadable_rows:,}. `score` says why.")
+    for note in result.notes:
+        console.print(printable(note))
     console.print(result.rules)
     for table in result.tables:
         console.print(

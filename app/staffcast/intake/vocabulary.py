@@ -23,6 +23,26 @@ Role = Literal[
 ]
 Status = Literal["left", "employed"]
 
+# Where a header fits several kinds, as "Country of birth" does, the first one holds.
+PROTECTED_KINDS = (
+    "sexual orientation",
+    "sex",
+    "race",
+    "nationality",
+    "birth date",
+    "age",
+    "marital status",
+    "family status",
+    "religion",
+    "health or disability",
+    "state of health",
+    "veteran status",
+    "union or political membership",
+    "criminal record",
+    "social origin",
+    "diversity",
+)
+
 _LONGEST_PHRASE = 100  # characters; longer text is in no list, and is kept out of the caches
 _FORMAT_HINT = re.compile(r"[(\[](?:[dmyjat./ -]{3,}|y(?:es)?/no?|[01]/[01])[)\]]", re.IGNORECASE)
 
@@ -61,6 +81,11 @@ def speaks_of(subject: str, text: str, section: str = "topics") -> bool:
     """Whether the text holds a phrase listed under the subject, and none under `not SUBJECT`."""
     found = topic(section, subject).found_in(text)
     return found and not topic(section, f"not {subject}").found_in(text)
+
+
+def protected_kind_of(header: str) -> str | None:
+    """The protected characteristic that the header names, as in PROTECTED_KINDS."""
+    return next((kind for kind in PROTECTED_KINDS if speaks_of(kind, header, "protected")), None)
 
 
 def na_is_a_region(header: str, values: Iterable[Value]) -> bool:

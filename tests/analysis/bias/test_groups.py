@@ -52,10 +52,16 @@ def test_ages_are_banded_but_ready_made_bands_are_kept():
         ("06/15/85", "06/16/85"),
         ("15.06.1985", "16.06.1985"),
         ("31213", "31214"),
+        ("1985", "1986"),
     ],
 )
 def test_birth_dates_become_ages_on_the_day(cells):
     assert labels("DOB", cells) == ["40 to 49", "30 to 39"]
+
+
+def test_words_for_age_and_birth_come_from_the_vocabulary():
+    assert labels("Возраст", ["29", "45"]) == ["Under 30", "40 to 49"]
+    assert labels("Over 40", ["0", "1"]) == ["0", "1"]
 
 
 def test_other_quantities_are_cut_into_quarters_at_round_numbers():

@@ -49,16 +49,94 @@ def test_a_file_gives_what_its_records_give(attrition, performance):
     assert forecast(attrition, rows, "team", performance) == expected
 
 
-def test_a_small_group_is_pooled_with_the_next_and_not_named(attrition):
-    result = of(attrition, teams(big=30, modest=6, alone=1), "team")
-    assert [group.group for group in result.groups] == ["big"]
+def test_a_small_group_is_pooled_with_the_next_and_both_are_named(attrition):
+    result = of(attrition, teams(Sales=30, Finance=6, Legal=1), "team")
+    assert (result.group_by, [group.group for group in result.groups]) == ("team", ["Sales"])
     assert (result.withheld.groups, result.withheld.people) == (2, 7)
-    assert "alone" not in result.model_dump_json()
+    assert result.withheld.names == ["Finance", "Legal"]
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("religion", ("Muslim", "Christian", "Sikh")),
+        ("base pay", (40_000, 50_000, 250_000)),
+        ("manager", ("Maria Garcia", "John Smith", "Wei Chen")),
+    ],
+)
+def test_a_small_group_is_not_named_by_something_personal(attrition, header, values):
+    sizes = dict(zip(values, (30, 6, 1), strict=True))
+    records = [record for value, n in sizes.items() for record in staff(n, **{header: value})]
+    for group_by in (header, [header, "team"]):
+        result = of(attrition, [record | {"team": "Sales"} for record in records], group_by)
+        assert [name.split(" / ")[0] for name in result.withheld.names] == [str(values[1])]
+        assert str(values[2]) not in result.model_dump_json()
+
+
+def test_several_columns_make_a_group_of_each_combination(attrition):
+    records = staff(20, site="North", team="red") + staff(9, 2, site="North", team=None)
+    records += staff(7, 3, site="South", team="red")
+    result = of(attrition, records, ["site", "team", "site"])
+    found = {group.group: (group.values, group.people) for group in result.groups}
+    assert result.group_by == ["site", "team"]
+    assert found == {
+        "North / red": (["North", "red"], 20),
+        "North / (blank)": (["North", None], 9),
+        "South / red": (["South", "red"], 7),
+    }
+    with pytest.raises(InputError, match="Column 2 to group by"):
+        of(attrition, records, ["site", "teem"])
+
+
+def test_a_sum_weighs_each_amount_by_its_chance_and_shares_the_years_shock(attrition):
+    records = teams(red=3000, blue=50)
+    chances = [each["probability"] for each in attrition.predict(records)]
+    parts = [chance * record["salary"] for chance, record in zip(chances, records, strict=True)]
+    result = of(attrition, records, "team", summed="Salary")
+    figures = {"all": result.overall} | {group.group: group for group in result.groups}
+    for name, own in {"all": parts, "red": parts[:3000], "blue": parts[3000:]}.items():
+        total, count = figures[name].sum, figures[name]
+        assert total.expected == pytest.approx(sum(own), abs=0.01)
+        # Chance alone would leave the large groups within a few percent.
+        assert [end / total.expected for end in total.interval] == pytest.approx(
+            [end / count.expected_leavers for end in count.interval], abs=0.06
+        )
+
+
+@pytest.mark.parametrize(
+    "spellings", [("$54,000", "61,500"), ("54.000,00", "61500"), (54_000, "61 500 EUR")]
+)
+def test_amounts_are_read_as_spreadsheets_write_them(attrition, spellings):
+    def total(first, second):
+        records = staff(8, cost=first) + staff(8, 2, cost=second) + staff(2, 3, cost="n/a")
+        result = of(attrition, records, summed="cost")
+        assert "blank for 2 people" in result.warnings[0]
+        return result.overall.sum
+
+    assert total(*spellings) == total(54_000, 61_500)
+
+
+@pytest.mark.parametrize(
+    ("cost", "message"), [("ask HR", "row 1: expected a number"), (None, "blank for everyone")]
+)
+def test_a_column_that_cannot_be_summed_is_refused(attrition, cost, message):
+    with pytest.raises(InputError, match=message):
+        of(attrition, staff(9, cost=cost), summed="cost")
+
+
+@pytest.mark.parametrize("bonuses", [[0] * 9 + [7000], [10] * 9 + [7_000_000]])
+def test_one_persons_amount_is_not_given_away_even_by_subtraction(attrition, bonuses):
+    board = [r | {"bonus": b} for r, b in zip(staff(10, team="board"), bonuses, strict=True)]
+    others = staff(60, 2, team="red", bonus=900_000) + staff(30, 3, team="blue", bonus=900_000)
+    result = of(attrition, board + others, "team", summed="bonus")
+    assert [group.group for group in result.groups if group.sum] == ["red"]
+    assert (len(result.groups), "one person's amount" in result.warnings[0]) == (3, True)
+    assert of(attrition, board, summed="bonus").overall.sum is None
 
 
 def test_grouping_by_a_unique_column_shows_nobody(attrition):
     result = of(attrition, staff(50), "salary")
-    assert (result.groups, result.withheld.people) == ([], 50)
+    assert (result.groups, result.withheld.people, result.withheld.names) == ([], 50, [])
 
 
 def test_spellings_of_one_value_are_one_group(attrition):

@@ -6,30 +6,15 @@ from functools import cache
 
 from staffcast.intake.names import names_people
 from staffcast.intake.topics import as_keys, words_of
-from staffcast.intake.vocabulary import employment_status, speaks_of
+from staffcast.intake.vocabulary import (
+    PROTECTED_KINDS,
+    employment_status,
+    protected_kind_of,
+    speaks_of,
+)
 from staffcast.values.languages import lists, phrases
 from staffcast.values.words import header_key
 from staffcast_training.columns.column import Column
-
-# Where a header fits several kinds, as "Country of birth" does, the first one holds.
-KINDS = (
-    "sexual orientation",
-    "sex",
-    "race",
-    "nationality",
-    "birth date",
-    "age",
-    "marital status",
-    "family status",
-    "religion",
-    "health or disability",
-    "state of health",
-    "veteran status",
-    "union or political membership",
-    "criminal record",
-    "social origin",
-    "diversity",
-)
 
 _ENOUGH = 0.6  # the rest may be "other" or "prefer not to say"
 _MOST_ANSWERS = 12  # to a survey's question
@@ -40,7 +25,7 @@ def protected_kind(column: Column) -> str | None:
     header = column.header
     if names_people(header):  # such as a spouse's, which an audit must not list
         return None
-    named = next((kind for kind in KINDS if speaks_of(kind, header, "protected")), None)
+    named = protected_kind_of(header)
     return named if named and not _asks_an_opinion(column) else _kind_by_values(column)
 
 
@@ -66,7 +51,7 @@ def _asks_an_opinion(column: Column) -> bool:
 
 def _kind_by_values(column: Column) -> str | None:
     keys = {text: header_key(text) for text in column.sample}
-    for kind in KINDS:
+    for kind in PROTECTED_KINDS:
         hits = {text: key for text, key in keys.items() if key in _values_of(kind)}
         if len(set(hits.values())) >= 2 and column.share(hits.get) >= _ENOUGH:
             return kind
@@ -97,7 +82,9 @@ def _values_of(key: str) -> frozenset[str]:
 
 @cache
 def _known_scripts() -> set[str]:
-    return _scripts("".join(text for kind in KINDS for text in lists()["protected", kind]))
+    return _scripts(
+        "".join(text for kind in PROTECTED_KINDS for text in lists()["protected", kind])
+    )
 
 
 def _scripts(text: str) -> set[str]:

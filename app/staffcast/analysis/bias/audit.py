@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from staffcast.analysis.bias.conclusion import Conclusion, conclude
 from staffcast.analysis.bias.groups import Grouping, group_column
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
+from staffcast.analysis.bias.subjects import Subjects
 from staffcast.analysis.bias.tables import (
     FAVOURABLE,
     BiasTable,
@@ -20,7 +19,6 @@ from staffcast.analysis.bias.tables import (
 )
 from staffcast.errors import InputError
 from staffcast.inference.predictor import Predictor
-from staffcast.intake.roster import Roster
 from staffcast.schema.headers import named_header
 
 MOST_GROUPS = 250
@@ -30,6 +28,7 @@ MOST_GROUPS = 250
 class Audit:
     task: str
     version: int
+    day: date
     rows: int  # scored
     unreadable_rows: int
     favourable: Favourable
@@ -39,39 +38,36 @@ class Audit:
     tables: list[BiasTable]
     proxies: list[Proxy]
     conclusion: Conclusion
+    notes: list[str]  # where the outcomes came from, or why there are none
     warnings: list[str]
 
 
-def audit_roster(
+def audit_people(
     predictor: Predictor,
-    roster: Roster,
+    subjects: Subjects,
     groups: Sequence[str],
-    *,
-    outcome: NDArray[np.float64] | None = None,
     favourable: Favourable | None = None,
 ) -> Audit:
-    """Score each person, and compare the groups of each column and each pair of columns.
-
-    `outcome` is 1 or 0 for each row, and NaN where it is not known.
-    """
-    manifest, used, matrix, today = predictor.manifest, roster.people, roster.matrix, roster.day
+    """Score each person, and compare the groups of each column and each pair of columns."""
+    manifest, (roster, outcome, notes) = predictor.manifest, subjects
     headers = dict.fromkeys(named_header(roster.source.headers, "--group", name) for name in groups)
-    warnings = manifest.warnings + roster.skipped().warnings()
-    if not len(used):
+    warnings = predictor.warnings + roster.skipped().warnings()
+    if not len(roster.people):
         raise InputError(" ".join(["The table has no row that can be scored.", *warnings]))
-    frame = roster.source.original.frame[used]
+    frame = roster.source.original.frame[roster.people]
     scored = Scored(
-        predictor.probabilities(matrix),
-        manifest.cutoffs.yes,
+        predictor.probabilities(roster.matrix),
+        predictor.cutoffs.yes,
         favourable or FAVOURABLE[manifest.task],
-        None if outcome is None else outcome[used],
+        None if outcome is None else outcome[roster.people],
     )
-    groupings = [_grouping(frame[header], today) for header in headers]
+    groupings = [_grouping(frame[header], roster.day) for header in headers]
     singles, pairs = bias_tables(groupings, scored, MOST_GROUPS)
-    proxies = find_proxies(manifest.inputs, matrix, groupings)
+    proxies = find_proxies(manifest.inputs, roster.matrix, groupings)
     return Audit(
         task=manifest.task,
         version=predictor.bundle.version,
+        day=roster.day,
         rows=frame.height,
         unreadable_rows=len(roster.problems),
         favourable=scored.favourable,
@@ -81,6 +77,7 @@ def audit_roster(
         tables=singles + pairs,
         proxies=proxies,
         conclusion=conclude(singles, pairs, proxies),
+        notes=list(notes),
         warnings=warnings,
     )
 

@@ -12,11 +12,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from staffcast.intake.vocabulary import protected_kind_of
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field, Flag
 from staffcast.values.dates import date_orders, read_date
 from staffcast.values.numbers import decimal_mark, spell_number
-from staffcast.values.words import UnreadableError, fold, is_blank, snake_case
+from staffcast.values.words import UnreadableError, fold, is_blank
 
 UNKNOWN = -1
 POOLED = "Small groups together"
@@ -27,9 +28,8 @@ _NOT_STATED = re.compile(
     r"|not (known|given|stated|specified|disclosed|provided|declared)"
     r"|(i )?(prefers?|choose|chose|do(es)? not wish|declined?|refused)( (not )?to .*)?"
 )
-_AGE_HEADER = re.compile(r"(^|_)(age|âge|alter|edad|idade|età|leeftijd)($|_)")
-_BIRTH_HEADER = re.compile(r"birth|born|(^|_)dob($|_)|naissance|geburt|nacimiento|nascimento")
 _AGE_EDGES = (30, 40, 50, 60)  # 40 is where US law begins to protect age
+_YOUNGEST, _OLDEST = 14, 100
 _MOST_CODES = 12  # with more distinct numbers than this, a column is a quantity
 _MOSTLY = 0.9
 
@@ -89,13 +89,15 @@ def group_column(column: pl.Series, today: date) -> Grouping:
     distinct = texts.value_counts(name="#").sort("#", texts.name, descending=True).to_series()
     rows = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
     stated = [None if is_blank(t) or _NOT_STATED.fullmatch(fold(t)) else t for t in distinct]
-    header = snake_case(column.name)
-    numbers = _numbers(stated)
-    if numbers is not None and _AGE_HEADER.search(header):
+    kind, numbers = protected_kind_of(column.name), _numbers(stated)
+    typical = np.nan if numbers is None else np.nanmedian(numbers[rows])
+    if numbers is not None and kind == "age" and _YOUNGEST <= typical <= _OLDEST:
         return _bands(column.name, numbers[rows], _AGE_EDGES)
-    born = _BIRTH_HEADER.search(header)
+    born = kind == "birth date"
+    if numbers is not None and born and _YOUNGEST <= today.year - typical <= _OLDEST:
+        return _bands("Age", today.year - numbers[rows], _AGE_EDGES)
     if (born or numbers is None) and (ages := _ages(stated, today)) is not None:
-        return _bands(f"{column.name} (years ago)" if not born else "Age", ages[rows], _AGE_EDGES)
+        return _bands("Age" if born else f"{column.name} (years ago)", ages[rows], _AGE_EDGES)
     if numbers is not None and len(stated) > _MOST_CODES:
         return _quantile_bands(column.name, numbers[rows], 4)
     return _by_spelling(column.name, stated, rows)

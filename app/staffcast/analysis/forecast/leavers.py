@@ -1,104 +1,66 @@
 """How many of a workforce are expected to leave, overall and by group."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-from pydantic import BaseModel, Field
 
-from staffcast.analysis.forecast import withholding
-from staffcast.analysis.forecast.intervals import CONFIDENCE, Labels, leaver_intervals
-from staffcast.analysis.forecast.withholding import (
-    People,
-    head_count,
-    members,
-    showable,
-)
+from staffcast.analysis.forecast.amounts import read_amounts
+from staffcast.analysis.forecast.figures import Outlook
+from staffcast.analysis.forecast.groups import GroupColumn, Groups
+from staffcast.analysis.forecast.results import BLANK, Figures, Forecast, GroupFigures, Withheld
+from staffcast.analysis.forecast.withholding import enough_people, members, showable
 from staffcast.errors import InputError
 from staffcast.inference.predictor import Predictor
-from staffcast.intake.roster import Roster, Skipped
+from staffcast.intake.roster import Roster
+from staffcast.intake.snapshots import number_people
+from staffcast.schema.fields import Number
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.odds import Floats
-from staffcast.values.words import fold, is_blank
+from staffcast.values.wording import count_of
+
+MOST_GROUP_COLUMNS = 8
 
 _NO_HORIZON = "The training data had no dates, so this forecast does not say by when they leave."
-
-
-class HighPerformers(BaseModel):
-    rated: int = Field(description="People whose records carry the performance model's inputs.")
-    at_high_risk: int = Field(description="Of those: likely to meet goals, and in the high band.")
-
-
-class Figures(BaseModel):
-    people: int
-    expected_leavers: float
-    expected_share: float
-    interval: tuple[int, int] = Field(
-        description="The fewest and the most leavers that are likely."
-    )
-    high_performers: HighPerformers | None = None
-
-
-class Group(Figures):
-    group: str | None = Field(description="Null for people whose value is blank.")
-
-
-class Withheld(Figures):
-    groups: int = Field(description="How many groups these figures pool.")
-
-
-class Forecast(BaseModel):
-    overall: Figures
-    group_by: str | None
-    groups: list[Group] = Field(description="The highest share first.")
-    withheld: Withheld | None
-    confidence: float = CONFIDENCE
-    outcome: str
-    horizon: str
-    model: dict[str, int | bool]
-    columns: list[str] = Field(description="What `group_by` may name.")
-    skipped: Skipped
-    warnings: list[str]
+_TOTAL_WITHHELD = "A total is left out where it could give one person's amount away."
 
 
 def forecast(
     attrition: Predictor,
     staff: Roster,
-    group_by: str | None = None,
+    group_by: str | Sequence[str] | None = None,
     performance: Predictor | None = None,
+    *,
+    summed: str | None = None,
 ) -> Forecast:
-    ids = [None if each is None else str(each) for each in staff.ids.at(staff.people)]
-    safe = withholding.enough_people(ids)
-    if not safe(np.arange(len(ids))):
-        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {head_count(ids)}."
+    """Several `group_by` columns make a group of each combination. `summed` names a column too."""
+    persons = number_people(staff.ids.hashes())[staff.people]
+    if (head_count := len(np.unique(persons))) < SMALLEST_GROUP:
+        needs = f"A forecast needs at least {SMALLEST_GROUP} people, and has {head_count}."
         raise InputError(" ".join([needs, *staff.skipped().warnings()]))
-    names, labels = _groups(staff, attrition, group_by)
-    everyone = np.arange(len(labels))
-    shown = sorted(showable(members(labels, everyone), safe))
-    # Withheld groups are pooled, under the label after the last shown one.
-    labels = np.where(np.isin(labels, shown), np.searchsorted(shown, labels), len(shown))
+    names = _distinct(group_by)
+    groups = Groups.of(_group_columns(attrition, staff, names), len(persons))
+    outlook = Outlook(
+        attrition=attrition,
+        matrix=staff.matrix,
+        persons=persons,
+        probabilities=attrition.probabilities(staff.matrix),
+        amounts=_amounts(attrition, staff, summed) if summed else None,
+        meets_goals=_meets_goals(performance, staff) if performance else None,
+    )
+    [overall] = outlook.figures(np.zeros_like(groups.labels))
+    shown, pool = _by_group(outlook, groups) if names else ([], None)
 
-    probabilities = attrition.probabilities(staff.matrix)
-    [overall] = _figures(attrition, staff, probabilities, np.zeros_like(labels))
-    parts = _figures(attrition, staff, probabilities, labels) if group_by else []
-    warnings = _warnings(attrition, ids, staff)
-    if performance and (ratings := performance.intake.same_people(staff)):
-        rated, likely = _likely_to_perform(performance, ratings, staff)
-        counted = likely & (probabilities >= attrition.cutoffs.high)
-        if safe(rated):
-            overall["high_performers"] = _high_performers(rated, counted)
-            warnings += [f"Performance model: {each}" for each in performance.manifest.warnings]
-        teams = members(labels, rated)
-        for label in showable(teams, safe, hidden=[len(shown)]) if parts and safe(rated) else ():
-            parts[label]["high_performers"] = _high_performers(teams[label], counted)
-
-    groups = [Group(group=names[at], **part) for at, part in zip(shown, parts, strict=False)]
-    pool = parts[len(shown) :]
+    warnings = _warnings(attrition, staff, head_count)
+    if outlook.amounts is not None:
+        warnings += _warnings_on_totals(outlook.amounts, [overall, *shown, pool])
+    if performance and overall.high_performers:
+        warnings += [f"Performance model: {each}" for each in performance.manifest.warnings]
     return Forecast(
-        overall=Figures(**overall),
-        group_by=group_by,
-        groups=sorted(groups, key=lambda group: -group.expected_share),
-        withheld=Withheld(groups=len(names) - len(shown), **pool[0]) if pool else None,
+        overall=overall,
+        group_by=names[0] if len(names) == 1 else names or None,
+        groups=sorted(shown, key=lambda group: -group.expected_share),
+        withheld=pool,
+        sum=summed,
         outcome=attrition.manifest.outcome.replace(attrition.manifest.horizon, attrition.horizon),
         horizon=attrition.horizon,
         model=attrition.model,
@@ -108,62 +70,93 @@ def forecast(
     )
 
 
-def _groups(
-    staff: Roster, predictor: Predictor, group_by: str | None
-) -> tuple[list[str | None], Labels]:
-    """Each group's name as first written, in folded order, and each person's group."""
-    if not group_by:
-        return [None], np.zeros_like(staff.people)
-    inputs = staff.source.layout.inputs.get(predictor.intake.name_of(group_by) or "")
-    cells = staff.column(inputs[0] if inputs else group_by, "The column to group by")
-    values = [cells.values[code] for code in cells.codes.tolist()]
-    keys = {value: "" if is_blank(value) else fold(value) for value in values}
-    names = {key: str(value).strip() if key else None for value, key in reversed(keys.items())}
-    numbers = {key: number for number, key in enumerate(sorted(names))}
-    return [names[key] for key in numbers], np.array([numbers[keys[value]] for value in values])
+def columns_named(group_by: str | Sequence[str] | None, summed: str | None) -> list[str]:
+    """What the roster must hold beside the model's inputs, if need be from a history table."""
+    return [*_distinct(group_by), summed] if summed else _distinct(group_by)
 
 
-def _figures(
-    predictor: Predictor, staff: Roster, probabilities: Floats, labels: Labels
-) -> list[dict[str, Any]]:
-    intervals = leaver_intervals(
-        predictor.manifest.summary, staff.matrix, probabilities, labels, months=predictor.months
-    )
-    totals = np.bincount(labels).tolist(), np.bincount(labels, probabilities).tolist()
-    return [
-        {
-            "people": people,
-            "expected_leavers": round(expected, 2),
-            "expected_share": round(expected / people, 4),
-            "interval": interval,
-        }
-        for people, expected, interval in zip(*totals, intervals.tolist(), strict=True)
+def _by_group(outlook: Outlook, groups: Groups) -> tuple[list[GroupFigures], Withheld | None]:
+    is_safe = enough_people(outlook.persons)
+    people = members(groups.labels, np.arange(len(groups.labels)))
+    shown = sorted(showable(people, is_safe))
+    pooled = sorted(people.keys() - shown)
+    labels = np.full(len(people), len(shown))  # the pool's label follows the last shown one
+    labels[shown] = range(len(shown))
+    figures = outlook.figures(labels[groups.labels])
+
+    own = [
+        GroupFigures(group=groups.name(group), values=groups.values(group), **dict(part))
+        for group, part in zip(shown, figures, strict=False)
     ]
+    if not pooled:
+        return own, None
+    named = pooled if groups.may_name_small_groups else [g for g in pooled if is_safe(people[g])]
+    names = [groups.name(group) or BLANK for group in named]
+    return own, Withheld(groups=len(pooled), names=names, **dict(figures[-1]))
 
 
-def _likely_to_perform(
-    performance: Predictor, ratings: Roster, staff: Roster
-) -> tuple[People, NDArray[np.bool_]]:
-    """The staff who have every rating, and (staff,) whether each is likely to meet their goals."""
-    likely = performance.probabilities(ratings.matrix) >= performance.manifest.cutoffs.yes
-    rated = np.flatnonzero(np.isin(staff.people, ratings.people))
-    return rated, np.isin(staff.people, ratings.people[likely])
+def _distinct(group_by: str | Sequence[str] | None) -> list[str]:
+    given = [group_by] if isinstance(group_by, str) else group_by or []
+    names = list(dict.fromkeys(filter(None, given)))
+    if len(names) > MOST_GROUP_COLUMNS:
+        raise InputError(f"A forecast can be grouped by at most {MOST_GROUP_COLUMNS} columns.")
+    return names
 
 
-def _high_performers(rated: People, counted: NDArray[np.bool_]) -> HighPerformers:
-    return HighPerformers(rated=len(rated), at_high_risk=int(counted[rated].sum()))
+def _group_columns(attrition: Predictor, staff: Roster, names: list[str]) -> list[GroupColumn]:
+    columns = []
+    for place, name in enumerate(names, start=1):
+        which = f"Column {place} to group by" if len(names) > 1 else "The column to group by"
+        header = _header(attrition, staff, name)
+        columns.append(GroupColumn.of(header, staff.column(header, which)))
+    return columns
 
 
-def _warnings(predictor: Predictor, ids: list[str | None], staff: Roster) -> list[str]:
-    manifest = predictor.manifest
-    found = predictor.warnings + staff.skipped().warnings()
+def _amounts(attrition: Predictor, staff: Roster, name: str) -> Floats:
+    cells = staff.column(_header(attrition, staff, name), "The column to sum")
+    marks = (field.decimal for field in attrition.manifest.inputs if isinstance(field, Number))
+    rows = staff.source.row_numbers[staff.people]
+    return read_amounts(cells, rows, trained=next(filter(None, marks), None))
+
+
+def _header(attrition: Predictor, staff: Roster, name: str) -> str:
+    """A model's input may be asked for by any of its spellings."""
+    headers = staff.source.layout.inputs.get(attrition.intake.name_of(name) or "")
+    return headers[0] if headers else name
+
+
+def _meets_goals(performance: Predictor, staff: Roster) -> Floats | None:
+    """(people,) 1 for those who are likely to, 0 for the rest, and NaN for anyone unrated."""
+    ratings = performance.intake.same_people(staff)
+    if ratings is None:
+        return None
+    by_row = np.full(len(staff), np.nan)
+    by_row[ratings.people] = performance.probabilities(ratings.matrix) >= performance.cutoffs.yes
+    return by_row[staff.people]
+
+
+def _warnings(attrition: Predictor, staff: Roster, head_count: int) -> list[str]:
+    manifest = attrition.manifest
+    found = attrition.warnings + staff.skipped().warnings()
+    if manifest.evaluation.has_skill and manifest.advice and manifest.advice.fit_for == "nothing":
+        found.append(f"{manifest.advice.headline}. {manifest.advice.reason}")
     if manifest.horizon_months is None:
         found.append(_NO_HORIZON)
-    if repeats := len(ids) - head_count(ids):
+    if repeats := len(staff.people) - head_count:
         found.append(f"Rows that repeat an employee id: {repeats:,}. Each counts as a person.")
-    unusual = predictor.encoder.unusual(staff.matrix).sum(axis=0).tolist()
+    unusual = attrition.encoder.unusual(staff.matrix).sum(axis=0).tolist()
     return found + [
         f"{field.name} is blank, unseen or far outside the training range for {count:,} people."
         for field, count in zip(manifest.inputs, unusual, strict=True)
         if count >= SMALLEST_GROUP
     ]
+
+
+def _warnings_on_totals(amounts: Floats, rows: Sequence[Figures | None]) -> list[str]:
+    found = []
+    if blanks := int(np.isnan(amounts).sum()):
+        people = count_of(blanks, "person", "people")
+        found.append(f"The column to sum is blank for {people}. A blank adds nothing to a total.")
+    if any(row and row.sum is None for row in rows):
+        found.append(_TOTAL_WITHHELD)
+    return found

@@ -1,35 +1,44 @@
 """Which groups a forecast may show without describing anyone."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.odds import Floats
 
 People = NDArray[np.intp]
 HidesEveryone = Callable[[People], bool]
 
-
-def head_count(ids: Iterable[str | None]) -> int:
-    """Rows that share an id are one person, and a row with none is a person of its own."""
-    return len({each or at for at, each in enumerate(ids)})
+_LARGEST_PART = 0.75
 
 
-def enough_people(ids: Sequence[str | None]) -> HidesEveryone:
-    return lambda people: head_count(ids[at] for at in people.tolist()) >= SMALLEST_GROUP
+def enough_people(persons: NDArray[Any]) -> HidesEveryone:
+    """`persons` has a number for each row. Rows that share one are one person."""
+    return lambda rows: len(set(persons[rows].tolist())) >= SMALLEST_GROUP
 
 
-def showable(
-    groups: Mapping[int, People], hides_everyone: HidesEveryone, hidden: Sequence[int] = ()
-) -> set[int]:
-    """The groups that may be shown beside the total. Those in `hidden` are known not to be.
+def enough_contributors(persons: NDArray[Any], parts: Floats) -> HidesEveryone:
+    """For a total of `parts`. It gives away a part that stands nearly alone, or dwarfs the rest."""
+    enough = enough_people(persons)
+
+    def hides_everyone(rows: People) -> bool:
+        sizes = np.abs(parts[rows])
+        return enough(rows[sizes > 0]) and bool(sizes.max() <= _LARGEST_PART * sizes.sum())
+
+    return hides_everyone
+
+
+def showable(groups: Mapping[int, People], hides_everyone: HidesEveryone) -> set[int]:
+    """The groups that may be shown beside the total.
 
     The total minus the groups shown gives away the rest. So the smallest groups join the rest until
     it, too, is safe to know.
     """
     by_size = sorted(groups, key=lambda group: -len(groups[group]))
-    shown = [g for g in by_size if g not in hidden and hides_everyone(groups[g])]
+    shown = [g for g in by_size if hides_everyone(groups[g])]
     rest = np.concatenate([np.empty(0, np.intp), *(groups[g] for g in groups.keys() - shown)])
     while shown and len(rest) and not hides_everyone(rest):
         rest = np.concatenate([rest, groups[shown.pop()]])

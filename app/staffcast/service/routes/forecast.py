@@ -4,7 +4,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from staffcast.analysis.forecast.leavers import Forecast, forecast
+from staffcast.analysis.forecast.leavers import columns_named, forecast
+from staffcast.analysis.forecast.results import Forecast
 from staffcast.errors import InputError
 from staffcast.service.http.bodies import (
     check_rows,
@@ -26,7 +27,8 @@ router = APIRouter(tags=["Understand"])
 
 class Staff(BaseModel, extra="forbid"):
     records: list[RecordOrBadRow]
-    group_by: str | None = Field(None, description="Any key of the records.")
+    group_by: str | list[str] | None = Field(None, description="Any key, or a list of keys.")
+    sum: str | None = Field(None, description="A key to total over leavers, such as salary.")
 
 
 @router.post(
@@ -37,7 +39,8 @@ async def forecast_leavers(
     service: Parts,
     options: Options,
     request: Request,
-    group_by: Annotated[str | None, Query(description="Any column of an uploaded file.")] = None,
+    group_by: Annotated[tuple[str, ...], Query(description="Any column. Repeatable.")] = (),
+    summed: Annotated[str | None, Query(alias="sum", description="A column to total.")] = None,
     horizon: Horizon = None,
     version: Version = None,
 ) -> Response:
@@ -45,18 +48,16 @@ async def forecast_leavers(
     attrition = at_horizon(await choose_model(service, "attrition", version), horizon, options.day)
     performance = service.models.live.get("performance")
     body, is_file, history = await read_people(request)
-    options = replace(options, history=history, columns=[group_by] if group_by else [])
 
     def work() -> str:
-        if is_file:
-            roster, column = attrition.intake.file(body, options), group_by
-        else:
-            staff = parse_body(body, Staff)
-            check_rows(len(staff.records))
-            if group_by and staff.group_by:
-                raise InputError("Give group_by in the body or in the address, not in both.")
-            roster = attrition.intake.records(staff.records, options)
-            column = staff.group_by or group_by
-        return forecast(attrition, roster, column, performance).model_dump_json()
+        sent = Staff(records=[]) if is_file else parse_body(body, Staff)
+        check_rows(len(sent.records))
+        if (group_by and sent.group_by) or (summed and sent.sum):
+            raise InputError("Give group_by and sum in the body or in the address, not in both.")
+        groups, column = sent.group_by or group_by, sent.sum or summed
+        asked = replace(options, history=history, columns=columns_named(groups, column))
+        intake = attrition.intake
+        staff = intake.file(body, asked) if is_file else intake.records(sent.records, asked)
+        return forecast(attrition, staff, groups, performance, summed=column).model_dump_json()
 
     return JsonBytes(await (service.bulk if is_file else service.lane_for(body)).run(work))
