@@ -89,7 +89,7 @@ class RecordParser:
         return row
 
     def _checked(self, record: dict[str, Any], keys: list[str]) -> list[Value]:
-        values = [record[key] for key in keys]
+        values = list(map(record.__getitem__, keys))
         try:
             _check_values(values)
         except ValidationError as error:  # its own details would repeat the record

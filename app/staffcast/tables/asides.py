@@ -13,6 +13,7 @@ from operator import add, and_
 from typing import Self
 
 import polars as pl
+import polars.selectors as cs
 
 from staffcast.tables.cells import as_text
 from staffcast.values.words import is_blank, snake_case
@@ -170,8 +171,8 @@ class UsualRow:
 
 
 def _cells(frame: pl.DataFrame) -> list[Cells]:
-    typed = (column for column in frame if column.dtype != pl.String)
-    rows = frame.with_columns(map(as_text, typed)).iter_rows(named=True)
+    texts = frame.with_columns(cs.float().fill_nan(None)).cast(pl.String)
+    rows = texts.iter_rows(named=True)
     return [{name: cell for name, cell in row.items() if cell is not None} for row in rows]
 
 
