@@ -148,7 +148,7 @@ def _ratings(
         check.notes.append(
             f"{fives.sum():,} rows are rated five on everything. --recipe paper removes them."
         )
-    return replace(cases, rows=rows, outcome=cases.secrets[0][rows]), inputs
+    return replace(cases, rows=rows, outcome=cases.outcome_hints[0][rows]), inputs
 
 
 def _warn_of_repeats(people: Codes, options: DataOptions, check: DataCheck) -> None:

@@ -15,8 +15,9 @@ Words = tuple[str, ...]
 _MOST_LOOKED_AT = 1000  # distinct values
 _LONGEST_LABEL = 200
 _FEWEST_TO_TELL = 6  # distinct values, where only their shape speaks
-_PART_BREAK = re.compile(r"[()\[\]/|:;]|\s-\s")
+_PART_BREAK = re.compile(r"[()\[\]/|:;]|\s-\s|'s\b")
 _WORD = re.compile(f"[{LETTERS}]+(?:['-][{LETTERS}]+)*")
+_WITH_AN_INITIAL = re.compile(r"(?:[^\W\d]\. ?){1,2}[^\W\d]{3,}|[^\W\d]{3,},? (?:[^\W\d]\.){1,2}")
 EMAIL = re.compile(r"\w@[\w-]+\.\w")
 
 
@@ -29,7 +30,10 @@ def holds_names(header: str, values: Iterable[Value]) -> bool:
 
 def names_ids(header: str) -> bool:
     """Whether the header is that of anyone's id, such as `Badge No` or `Manager ID`."""
-    return header_role(header) in ("id", "bare id") or _is_made_of("number", header)
+    if header_role(header) in ("id", "bare id"):
+        return True
+    whose = any(who in header_key(header) for who in _listed("who"))
+    return whose and _is_made_of("number", header) and not speaks_of("count", header)
 
 
 def names_people(header: str) -> bool:
@@ -45,37 +49,45 @@ def holds_personal_names(header: str, values: Iterable[Value]) -> bool:
         return False
     if names_people(header):
         return len(labels) >= len(texts) / 2  # `Nombre` is a name in Spanish, a count in French
+    if sum(bool(_WITH_AN_INITIAL.fullmatch(text)) for text in texts) >= max(2, len(texts) / 2):
+        return True
     return _has_known_names(header, labels) or _has_the_shape_of_names(header, labels)
 
 
 def _has_known_names(header: str, labels: Sequence[list[Words]]) -> bool:
     # Towns, schools and shops are named after people, so one name proves nothing among them.
-    if not speaks_of("place", header) and _share(labels, _holds_a_full_name):
+    of_places = speaks_of("place", header)
+    if not of_places and _share(labels, _holds_a_full_name):
         return True
     known = _share(labels, lambda words: _is_unusual(words) and any(map(_is_a_name, words)))
-    return known >= 0.5 and known * len(labels) >= 2
+    return known >= (0.8 if of_places else 0.5) and known * len(labels) >= 2
 
 
 def _has_the_shape_of_names(header: str, labels: Sequence[list[Words]]) -> bool:
+    """For names that no list has. The less the header points to a person, the more it takes."""
     if speaks_of("place", header):
         return False
     of_someone = speaks_of("manager", header) or speaks_of("someone", header)
     asides = [parts[1:] for parts in labels if len(parts) > 1]
-    is_person = _is_unusual if of_someone else _is_name_shaped
-    if len(asides) >= max(2, len(labels) / 3) and _share(asides, is_person) >= 0.8:
-        return True
-    if speaks_of("label", header):
+    if len(asides) >= max(2, len(labels) / 3):
+        if of_someone and _share(asides, _is_unusual) >= 0.8:
+            return True
+        if len(asides) > 2 and _share(asides, _is_name_shaped) >= 0.8:
+            return True
+    is_label = speaks_of("label", header)
+    if _is_made_of("who", header):  # `Manager` and no more, so one word can be a name
+        fewest = 3 if of_someone else _FEWEST_TO_TELL
+        if len(labels) >= fewest and _share(labels, _is_unusual) >= 0.8:
+            return True
+        of_someone = True
+    if of_someone and not is_label:
+        return _share(labels, _is_name_shaped) >= 0.6
+    if is_label and not speaks_of("team", header):  # a team may be called after its manager
         return False
-    several = len(labels) >= _FEWEST_TO_TELL
-    only_someone = _is_made_of("who", header)
-    if only_someone and several and _share(labels, _is_unusual) >= 0.8:
-        return True
-    shaped = _share(labels, _is_name_shaped)
-    if of_someone or only_someone:
-        return shaped >= 0.6
     # Labels differ in length and share their words, as in Sales, Sales North and Sales South.
     words = [word for parts in labels for word in parts[0]]
-    return several and shaped >= 0.9 and len(set(words)) >= min(0.7 * len(words), 30)
+    varied = len(labels) >= _FEWEST_TO_TELL and len(set(words)) >= min(0.7 * len(words), 30)
+    return varied and _share(labels, _is_name_shaped) >= 0.9
 
 
 def _distinct(values: Iterable[Value]) -> list[str]:
@@ -86,7 +98,7 @@ def _distinct(values: Iterable[Value]) -> list[str]:
 
 def _parts(text: str) -> list[Words]:
     """`Sales 1 (Jane Doe)` gives (sales,) and (jane, doe)."""
-    plain = without_accents(fold(text)).replace("'s ", " ").replace("_", " ")
+    plain = without_accents(fold(text)).replace("_", " ")
     parts = (_WORD.findall(part) for part in _PART_BREAK.split(plain))
     worded = (tuple(word for word in words if not word.isdigit()) for words in parts)
     return [words for words in worded if words]
@@ -124,8 +136,7 @@ def _is_unusual(words: Words) -> bool:
 def _is_made_of(core: str, header: str) -> bool:
     """Whether the header is a word from the list, with nothing around it but whose it is."""
     key = header_key(header.replace("#", " no "))
-    whose = core != "number" or any(who in key for who in _listed("who"))
-    return whose and _pattern(core).fullmatch(key) is not None
+    return _pattern(core).fullmatch(key) is not None
 
 
 @cache

@@ -7,6 +7,7 @@ import numpy as np
 
 from staffcast.bundle.reading import Reading
 from staffcast.errors import InputError
+from staffcast.intake.names import holds_personal_names
 from staffcast.intake.vocabulary import outcome_word, yes_may_be_negative
 from staffcast.tasks import SMALLEST_GROUP, Task
 from staffcast.values.odds import Floats
@@ -47,7 +48,8 @@ def positive_values(task: Task, header: str, tally: Tally, positive: Sequence[st
     """Those that the user named or, where every value's meaning is plain, those that mean yes."""
     for value in positive:
         if not _equal_to([value], tally):
-            raise InputError(f"--positive: {header} never holds {value!r}, only {listing(tally)}.")
+            held = listing(header, tally)
+            raise InputError(f"--positive: {header} never holds {value!r}, only {held}.")
     if positive:
         return _equal_to(positive, tally)
     meanings: dict[str, bool | None]
@@ -66,7 +68,7 @@ def positive_values(task: Task, header: str, tally: Tally, positive: Sequence[st
 
 def unclear_outcome(task: Task, header: str, tally: Tally) -> InputError:
     return InputError(
-        f"{header} holds {listing(tally)}. Say which means that {_MEANING[task]} "
+        f"{header} holds {listing(header, tally)}. Say which means that {_MEANING[task]} "
         "with --positive VALUE, once for each such value."
     )
 
@@ -89,13 +91,13 @@ def named_resignations(header: str, tally: Tally, resignation: Sequence[str]) ->
     """As `resignations`, for values that a user has just typed, each of which must be found."""
     if not resignation:
         raise InputError(
-            f"{header} holds {listing(tally)}. Say which count as a resignation with "
+            f"{header} holds {listing(header, tally)}. Say which count as a resignation with "
             "--resignation VALUE, once for each."
         )
     for value in resignation:
         if not resignations(tally, [value]):
             raise InputError(
-                f"--resignation: {header} never holds {value!r}, only {listing(tally)}."
+                f"--resignation: {header} never holds {value!r}, only {listing(header, tally)}."
             )
     return resignations(tally, resignation)
 
@@ -107,13 +109,13 @@ def are_flags(values: Collection[str]) -> bool:
     return words <= FLAGS.keys() and len(letters) == len(set(letters))
 
 
-def listing(tally: Tally) -> str:
+def listing(header: str, tally: Tally) -> str:
     """The values, for a message. Those that could point to one person are not shown."""
     common = [value for value, rows in tally.items() if rows >= SMALLEST_GROUP]
     shown = [repr(value[:40]) for value in common[:_VALUES_NAMED]]
     others = len(tally) - len(shown)
-    if not shown:
-        return count_of(others, "value")
+    if not shown or holds_personal_names(header, tally):
+        return count_of(len(tally), "value")
     if others:
         shown.append(count_of(others, "other value"))
     return ", ".join(shown)

@@ -77,6 +77,11 @@ def yes_may_be_negative(task: Task, header: str) -> bool:
     return speaks_of("falling short", header)
 
 
+def protected_kind_of(header: str) -> str | None:
+    """The protected characteristic that the header speaks of, be it only to ask an opinion."""
+    return next((kind for kind in PROTECTED_KINDS if speaks_of(kind, header, "protected")), None)
+
+
 def speaks_of(subject: str, text: str, section: str = "topics") -> bool:
     """Whether the text holds a phrase listed under the subject, and none under `not SUBJECT`."""
     found = topic(section, subject).found_in(text)

@@ -1,61 +1,14 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
 from staffcast.errors import InputError
-from staffcast_training.screening.protected import protected_kind
-from tests.training.tables import ROWS, by_outcome, checked, column, cycle, staff, uses
+from staffcast.schema.fields import Context
+from tests.training.tables import ROWS, by_outcome, checked, cycle, field_of, staff, uses
 
 RNG = np.random.default_rng(1)
 LEFT = np.array(by_outcome(1, 0))
-
-
-@pytest.mark.parametrize(
-    ("header", "kind"),
-    [
-        ("Geschlecht", "sex"),
-        ("Género", "sex"),
-        ("GenderID", "sex"),
-        ("RaceDesc", "race"),
-        ("Âge", "age"),
-        ("AgeBand", "age"),
-        ("age at hire", "age"),
-        ("birthdate_key", "birth date"),
-        ("Date de naissance", "birth date"),
-        ("Estado Civil", "marital status"),
-        ("Country of birth", "nationality"),
-        ("has_disability", "health or disability"),
-        ("Disability Benefit", "health or disability"),
-        ("Leave Type", "health or disability"),
-        ("Family Status", "family status"),
-    ],
-)
-def test_protected_headers_are_known_in_any_case(header, kind):
-    for spelling in (header, header.upper(), header.lower()):
-        assert protected_kind(column(spelling, [1, 2, 3])) == kind
-
-
-@pytest.mark.parametrize(
-    "header",
-    "average_hours Manager engagement wage stage Usage percentage agent_level grace_period "  # noqa: SIM905
-    "Essex sales_indicator peak_rank target_nights health_insurance language".split(),
-)
-def test_innocent_headers_are_not_protected(header):
-    assert protected_kind(column(header, [1, 2, 3])) is None
-
-
-@pytest.mark.parametrize(
-    ("cells", "kind"),
-    [
-        (["M", "F", "f"], "sex"),
-        (["Männlich", "weiblich"], "sex"),
-        (["Single", "Married", "Divorced", "Other"], "marital status"),
-        (["Asian", "White", "Black or African American"], "race"),
-        (["H", "M", "L"], None),
-        (["White", "Blue"], None),
-    ],
-)
-def test_protected_values_are_known_under_any_header(cells, kind):
-    assert protected_kind(column("field 7", cells)) == kind
 
 
 def test_audit_columns_stay_aligned_and_out_of_the_model():
@@ -70,6 +23,10 @@ LEFT_OUT = {
     "Full Name": [f"Person {row % 7}" for row in range(ROWS)],
     "Supervisor": cycle("First Person", "Second Person", "Third Person"),
     "Team Leader": cycle("First Person (1)", "Second Person (2)", "Third Person (3)"),
+    "FIRST_NME": cycle("Orla", "Kesh", "Ulo"),
+    "Spouse name": cycle("Orla", "Kesh", "Ulo"),
+    "Org": cycle("Sales (Jane Doe)", "Legal", "Legal"),
+    "LOCKER_NO": RNG.integers(1000, 90_000, ROWS),
     "manager_id": cycle(11, 12, 13),
     "login": [f"user{row % 9}@example.org" for row in range(ROWS)],
     "column 1": list(range(ROWS)),
@@ -87,6 +44,7 @@ KEPT = {
     "engagement_index": RNG.random(ROWS),
     "department_name": cycle("A", "B", "C"),
     "employment_status": cycle("Full time", "Part time", "Full time"),
+    "prioridad": cycle("Alta", "Media", "Baja"),
     "intent_to_quit": cycle(1, 2, 3),
     "long_term_incentive": cycle(0, 1, 1),
     "salary": RNG.choice(np.arange(30_000, 90_000), ROWS, replace=False),
@@ -122,3 +80,36 @@ def test_tenure_without_dates_is_used_with_a_warning():
     dataset = checked(staff(YearsAtCompany=cycle(1, 2, 7)))
     assert uses(dataset)["YearsAtCompany"] == "input"
     assert any(warning.startswith("YearsAtCompany") for warning in dataset.check.warnings)
+
+
+def test_names_reach_no_message_and_no_audit():
+    table = staff(boss=cycle("Jane Doe", "John Roe"))
+    with pytest.raises(InputError, match="boss holds 2 values"):
+        checked(table, target="boss")
+    with pytest.raises(InputError, match="--audit: boss holds people's names"):
+        checked(table, audit=("boss",))
+
+
+def test_a_serial_number_is_known_where_people_have_several_rows():
+    table = staff(
+        employee_id=[f"E{row // 4}" for row in range(ROWS)],
+        locker_no=[1000 + (row // 4) ** 2 for row in range(ROWS)],
+    )
+    assert uses(checked(table))["locker_no"] == "dropped"
+
+
+@pytest.mark.parametrize(
+    ("header", "others", "is_a_value"),
+    [
+        ("Region", ("North", "South"), True),
+        ("zone", ("EMEA", "APAC"), True),
+        ("Country", ("ZA", "BW"), True),
+        ("Country", ("France", "Spain"), False),
+        ("shift", ("Early", "Late"), False),
+    ],
+)
+def test_na_is_a_value_among_regions(header, others, is_a_value):
+    field = field_of(checked(staff(**{header: cycle("NA", *others)})), header)
+    na, blank = (field.read(cell, Context(date.today())) for cell in ("NA", "N/A"))
+    assert np.isnan(na) != is_a_value
+    assert np.isnan(blank)

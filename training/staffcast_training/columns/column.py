@@ -19,7 +19,6 @@ from staffcast.schema.columns import encode_column
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Field
 from staffcast.tasks import SMALLEST_GROUP
-from staffcast.values.wording import count_of
 from staffcast.values.words import FLAGS, UnreadableError, fold, is_blank, is_empty_field
 
 Codes = NDArray[np.int64]
@@ -27,7 +26,6 @@ Mask = NDArray[np.bool_]
 
 _SAMPLE = 300
 _CELLS_NAMED = 5
-_VALUES_NAMED = 12
 _LONGEST_WORD = 60
 
 
@@ -124,16 +122,6 @@ class Column:
     def tidy(self) -> pl.Series:
         """The cells, with one spelling for each value and null for a blank."""
         return self.spellings.extend_constant(None, 1).gather(self.value_codes).alias(self.header)
-
-    def listing(self) -> str:
-        """The values, for a message. Those that could point to one person are not shown."""
-        common = np.bincount(self.value_codes + 1)[1:] >= SMALLEST_GROUP
-        shown = [repr(text[:40]) for text in self.spellings.filter(common).head(_VALUES_NAMED)]
-        if not shown or self.holds_names:
-            return count_of(len(self.values), "value")
-        if others := len(self.values) - len(shown):
-            shown.append(count_of(others, "other value"))
-        return ", ".join(shown)
 
     def encode(self, field: Field, fix: str) -> Matrix:
         """(rows,) as the service would read the cells."""

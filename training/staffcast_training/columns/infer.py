@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from staffcast.errors import InputError
+from staffcast.intake.outcomes import are_flags
 from staffcast.intake.vocabulary import speaks_of
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.evidence import EITHER_MARK
@@ -54,12 +55,7 @@ def infer(column: Column, people: Codes, options: DataOptions, mark: DecimalMark
 
 
 def is_flag(column: Column) -> bool:
-    if len(column.values) > len(FLAGS):
-        return False
-    words = [fold(value) for value in column.values]
-    # Shifts N, F and T are three things, though each could be a yes or a no.
-    letters = [FLAGS.get(word) for word in words if len(word) == 1 and word.isalpha()]
-    return all(word in FLAGS for word in words) and len(letters) == len(set(letters))
+    return len(column.values) <= len(FLAGS) and are_flags(column.values.to_list())
 
 
 def is_numeric(column: Column) -> bool:

@@ -132,7 +132,7 @@ class HistoryCheck:
 
     def _without_hindsight(self, derived: list[Derived]) -> list[Derived]:
         """One leaking input condemns all from its column, or if it has none, from its table."""
-        has_left = self._cases.secrets[0][self._cases.rows]
+        has_left = self._cases.outcome_hints[0][self._cases.rows]
         leaking = {
             (source.table, source.column)
             for each in derived

@@ -59,8 +59,10 @@ class Cases:
     outcome: Mask  # (cases,)
     words: str  # finishes "the chance that ..."
     positive: tuple[str, ...] = ()  # the target's values that mean yes
-    secrets: list[Mask]  # (table rows,) each: what no input may give away
-    clocks: list[NDArray[np.float64]] = field(default_factory=list)  # (table rows,) each, in days
+    outcome_hints: list[Mask]  # (table rows,) each: what no input may give away
+    time_counts: list[NDArray[np.float64]] = field(
+        default_factory=list
+    )  # (table rows,) each, in days
     spells: Spells | None = None
     windows: Windows | None = None
     months: int | None = None
@@ -82,7 +84,9 @@ def from_target(task: Task, target: Column, options: DataOptions, check: DataChe
     if options.positive:
         words += f" ({target.header} is {values})"
     yes = tuple(target.take(positive).values)
-    return Cases(rows=rows, outcome=positive[rows], words=words, positive=yes, secrets=[positive])
+    return Cases(
+        rows=rows, outcome=positive[rows], words=words, positive=yes, outcome_hints=[positive]
+    )
 
 
 def from_dates(
@@ -102,8 +106,8 @@ def from_dates(
         rows=windows.rows,
         outcome=windows.left,
         words=f"the person {verb} within {count_of(months, 'month')}",
-        secrets=[spells.exited < NEVER, soon],
-        clocks=_clocks(spells),
+        outcome_hints=[spells.exited < NEVER, soon],
+        time_counts=_time_counts(spells),
         spells=spells,
         windows=windows,
         months=months,
@@ -135,7 +139,7 @@ def _tenure(header: str, spells: Spells, windows: Windows, current: Employed) ->
     return CaseInput(tenure, values[: len(then)], values[len(then) :])
 
 
-def _clocks(spells: Spells) -> list[NDArray[np.float64]]:
+def _time_counts(spells: Spells) -> list[NDArray[np.float64]]:
     """When each row was written, when its person was hired, and the time between the two."""
     written = spells.written
     return [

@@ -9,12 +9,12 @@ from functools import cache
 import numpy as np
 
 from staffcast.errors import InputError
+from staffcast.intake.vocabulary import PROTECTED_KINDS
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.languages import phrases
-from staffcast.values.words import header_key
+from staffcast.values.words import FLAGS, header_key
 from staffcast_training.columns.column import Column
 from staffcast_training.columns.options import DataOptions
-from staffcast_training.screening.protected import KINDS
 
 _FIX = (
     "The file seems to be in another encoding. Name it with --encoding, such as cp1250 (Central "
@@ -31,19 +31,31 @@ _LATER_BYTE = "\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜�
 _ORDINARY = re.compile(
     r"(?<!\S)[¿¡]+"  # ¿Área?
     r"|(?<![a-z])[cdk]?m³"
-    rf"|(?<=[A-Za-z][A-Za-z{_ACCENTED}][ÃÄÅéÉ])[\xa0”“’…»™®¹³](?!\w)"  # «MANHÃ», Nestlé®
+    r"|(?:(?<=[A-Z][A-Z])[ÃÄÅÉ]|(?<=[a-z])[á-í])[\xa0”“’…»™®¹³]+(?![\w•])"  # «MANHÃ», Nestlé®
     r"|(?i:\b[þð][áéíóúýæö][þð]\b)"  # Icelandic
 )
 _GIBBERISH = re.compile(
     "[\x80-\x9f]|\ufffd.?\ufffd"  # bytes that stood for nothing
     rf"|\b[{_ACCENTED}]{{3,}}\b|[{_ACCENTED}]{{5}}|^[ìÌðÐ]$"  # another alphabet: Ïîë
-    rf"|[A-Za-z{_ACCENTED}][³¹¿¯¾¼¥±¶¡¦¬¨¸‚„][a-z{_ACCENTED}]|[a-z][¿ŸŽƒ]"  # P³eæ
+    rf"|[A-Za-z{_ACCENTED}][³¹¿¯¾¼¥±¶¡¦¬¨¸‚„][a-z{_ACCENTED}]"  # P³eæ
+    r"|[a-z][¿ŸŽƒÃ]|[A-Z][ŸŽ][a-z]"
     rf"|(?=.?.?[{_SIGN}])(?=.?.?[{_ACCENTED}ªº])[{_SIGN}{_ACCENTED}ªº°²µ´·«»]{{3}}"  # GBK: ÐÔ±ð
     rf"|[ƒ‰ˆ˜][A-Za-z{_ACCENTED}]|[A-Za-z{_ACCENTED}]‹"  # Shift-JIS: ‰c‹Æ
     rf"|[ÂÃÄÅ][{_LATER_BYTE}]|â€|(?:[Î-Û][{_LATER_BYTE}]){{2}}"  # UTF-8 read twice: Ã©
-    rf"|[à-í][{_LATER_BYTE}]{{2}}[à-í][{_LATER_BYTE}]|(?:[РС][°-»Ѐ-Џѐ-џ‚-™]){{3}}"
+    rf"|[á-èê-í][{_LATER_BYTE}]{{2}}|(?:[à-í][{_LATER_BYTE}]{{2}}){{2}}"
+    "|(?:[РС][°-»Ѐ-Џѐ-џ‚-™]){3}"  # UTF-8 read as Cyrillic: РџРѕР»
 )
-_OTHER_ENCODINGS = ("cp1250", "cp1251", "cp1253", "cp1254", "gbk", "big5", "cp932", "cp949")
+_OTHER_ENCODINGS = (
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp1255",
+    "gbk",
+    "big5",
+    "cp932",
+    "cp949",
+)
 _WORD_BREAK = re.compile(r"[\s(),./_-]+")
 
 
@@ -86,8 +98,8 @@ def _is_a_misread_word(word: str) -> bool:
 @cache
 def _foreign_words() -> frozenset[str]:
     """The vocabulary's words that Windows-1252 cannot spell."""
-    listed = [phrase for kind in KINDS for phrase in phrases("protected", kind)]
+    listed = [phrase for kind in PROTECTED_KINDS for phrase in phrases("protected", kind)]
     listed += [*phrases("protected-values", "sex"), *phrases("names", "ordinary")]
-    listed += [*phrases("topics", "team"), *phrases("topics", "pay")]
+    listed += [*phrases("topics", "team"), *phrases("topics", "pay"), *FLAGS]
     words = {word for phrase in listed for word in phrase.strip("*=").lower().split()}
     return frozenset(word for word in words if b"?" in word.encode("cp1252", "replace"))

@@ -33,10 +33,10 @@ def is_duration(candidate: Input) -> bool:
     return isinstance(candidate.field, Number) and speaks_of("time since", candidate.field.header)
 
 
-def follows(candidate: Input, clock: NDArray[np.float64]) -> bool:
-    """Whether the column is the clock in other units."""
-    known = ~np.isnan(candidate.values) & ~np.isnan(clock)
-    pair = np.array([candidate.values[known], clock[known]])
+def follows(candidate: Input, days: NDArray[np.float64]) -> bool:
+    """Whether the column is that count of days in other units."""
+    known = ~np.isnan(candidate.values) & ~np.isnan(days)
+    pair = np.array([candidate.values[known], days[known]])
     if not isinstance(candidate.field, Number) or not known.any() or not np.ptp(pair, axis=1).all():
         return False
     return bool(abs(np.corrcoef(pair)[0, 1]) >= _SAME_THING)

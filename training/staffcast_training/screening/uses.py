@@ -148,13 +148,15 @@ class Screening:
             return "Free text, names or ids: most values are too rare to learn from."
         if np.array_equal(values, np.full_like(values, values[0]), equal_nan=True):
             return "The same in every row that is used."
-        for secret in cases.secrets:
-            if leak := leaks.gives_away(candidate, secret[rows]):
+        for hint in cases.outcome_hints:
+            if leak := leaks.gives_away(candidate, hint[rows]):
                 return leak
         if not self._options.dated:
             return None
         repeats_tenure = self._options.hired and leaks.is_tenure(candidate)
-        if repeats_tenure or any(leaks.follows(candidate, clock[rows]) for clock in cases.clocks):
+        if repeats_tenure or any(
+            leaks.follows(candidate, days[rows]) for days in cases.time_counts
+        ):
             return "Repeats the dates. Tenure is worked out as of each prediction date instead."
         if not self._options.snapshot_date and leaks.is_duration(candidate):
             return "Time counted up to the exit or the export, so it tells who stayed."
