@@ -1,5 +1,6 @@
 """Words for blanks, lengths of time and older encodings, from the data check to a request."""
 
+import numpy as np
 import polars as pl
 import pytest
 from typer.testing import CliRunner
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 import staffcast
 from staffcast.cli import app
 from staffcast.errors import InputError
+from staffcast_training.columns.column import Column
 
 HEADER = "id,Стаж,Start Year,left"
 
@@ -43,3 +45,8 @@ def test_what_training_was_told_holds_for_later_files_and_requests(tmp_path):
     records = [{"Стаж": length, "Start Year": "NOT STATED"} for length in ("70 months", 70 / 12)]
     answers = staffcast.load("attrition", models=models).predict(records)
     assert [answer["probability"] for answer in answers] == [scores[0][10]] * 2
+
+
+def test_an_accent_typed_apart_makes_no_new_category():
+    cells = pl.Series("team", ["Qualit\u00e9", "Qualite\u0301", "\uff31ualit\u00e9"])
+    assert len(Column.of(cells, np.arange(3)).values) == 1

@@ -156,7 +156,7 @@ class Column:
 
 
 def _keys(header: str, texts: pl.Series) -> pl.Series:
-    keys = texts.str.to_lowercase().str.replace_all(r"\s+", " ")
+    keys = texts.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
     words = keys.filter((keys.str.len_chars() <= len("#value!")) & ~keys.str.contains(r"\d"))
     # `false` is a blank, except in a column of yes and no.
     flags = len(keys) < _SAMPLE and all(fold(key) in FLAGS or is_blank(key) for key in keys)
