@@ -32,7 +32,7 @@ def test_without_timing_the_hazard_is_even_and_the_answer_says_so(manifest):
 
 
 def test_rosters_without_exit_dates_cannot_tell_the_months_between_them_apart(manifest):
-    quarterly = timed(manifest, Timing(months_between_rosters=3))
+    quarterly = timed(manifest, Timing(months_told_apart=3))
     assert horizon_warnings(quarterly, 6) == []
     assert "3 months apart" in horizon_warnings(quarterly, 4)[0]
 

@@ -52,14 +52,15 @@ def assemble(
     outcome = cases.outcome[order].astype(np.int8)
     windows = cases.windows.take(order) if cases.windows else None
     examples = Examples(fields, matrix[order], outcome, groups, windows)
-    if cases.current is None:
+    if cases.current is None or cases.spells is None:
         return Assembled(examples, order, None)
-    current = CurrentStaff(cases.current.day, _matrix([each.current for each in by_case]))
+    today = _matrix([each.current for each in by_case])
+    current = CurrentStaff(cases.current.day, today, cases.spells.months_between_exits)
     return Assembled(examples, order, current)
 
 
 def with_dates(dataset: Dataset, cases: Cases, assembled: Assembled) -> Dataset:
-    if cases.windows is None or cases.months is None:
+    if cases.windows is None or cases.months is None or cases.current is None:
         return dataset
     windows = cases.windows.take(assembled.cases)
     train, test, description = split_by_date(windows, cases.months)
@@ -72,7 +73,7 @@ def with_dates(dataset: Dataset, cases: Cases, assembled: Assembled) -> Dataset:
         current=assembled.current,
         split_by_date=(train, test),
         split_description=description,
-        people=int((windows.days == windows.days.max()).sum()),
+        people=len(cases.current.rows) or dataset.people,
     )
 
 

@@ -20,6 +20,7 @@ class CurrentStaff(NamedTuple):
 
     day: np.datetime64
     matrix: Matrix  # (people, the examples' fields)
+    months_apart: int | None  # of the rosters, where exits are only known to fall between two
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,8 @@ from staffcast_training.periods import Windows
 
 Rows = NDArray[np.intp]
 
+_USUAL_EXITS = 20
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -33,6 +35,23 @@ class Examples:
             groups=self.groups[rows],
             windows=self.windows and self.windows.take(rows),
         )
+
+    def weights(self) -> NDArray[np.float64]:
+        """(rows,) for a model of who leaves, which should not learn when they left.
+
+        Recent dates count for more, and an exit counts once however many windows hold it. Exits
+        are weighted to give every date the same odds, whatever its year or its window's length.
+        """
+        if self.windows is None:
+            return np.ones(len(self))
+        _, first, day = np.unique(self.windows.days, return_index=True, return_inverse=True)
+        exits, stays = np.bincount(day, self.outcome), np.bincount(day, 1 - self.outcome)
+        lengths = self.windows.lengths[first]
+        usual = (exits.sum() + 1) / (stays @ lengths + 1)
+        # A date with few exits is taken to be much like the others.
+        odds = (exits + _USUAL_EXITS) / (stays + _USUAL_EXITS / (usual * lengths))
+        balance = np.where(self.outcome, (usual / odds)[day], 1)
+        return np.asarray(balance * self.windows.recency / self.windows.overlap)
 
     def sample(self, most: int, seed: int) -> Self:
         """At most this many rows, drawn at random and kept in order."""

@@ -1,7 +1,7 @@
 """From a table to a published model version, step by step."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +15,8 @@ from staffcast.bundle.store import ModelStore
 from staffcast.inference.predictor import Predictor
 from staffcast.tables.reader import read_table
 from staffcast.tasks import Recipe, Task
+from staffcast_training.boosting.editions import DatedModel, fit_dated
+from staffcast_training.boosting.model import fit_attrition
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.dataset import Dataset
@@ -26,6 +28,7 @@ from staffcast_training.evaluation.known_answers import known_answers
 from staffcast_training.examples import Examples
 from staffcast_training.explainer.learn import save_explainer
 from staffcast_training.fitted import Fitted, Progress
+from staffcast_training.forecasting.outlook import Outlook, look_ahead
 from staffcast_training.prepare import prepare
 from staffcast_training.report.page import REPORT_FILE, render_report
 from staffcast_training.summary.summarise import summarise
@@ -90,7 +93,7 @@ def train(
         predictor = Predictor(read_bundle(draft, version=0), "cpu")  # opens as the service would
 
         progress("Writing the report")
-        page = render_report(predictor, dataset, trial)
+        page = render_report(predictor, dataset, replace(trial, fitted=final))
         (draft / REPORT_FILE).write_text(page, encoding="utf-8")
         seal(draft, manifest)
         number = store.publish(task, draft)
@@ -99,13 +102,20 @@ def train(
 
 def _fit(task: Task, examples: Examples, recipe: Recipe, seed: int, progress: Progress) -> Fitted:
     if task == "attrition":
-        from staffcast_training.boosting.model import fit_attrition
-
-        return fit_attrition(examples, recipe, seed, progress)
+        fit = fit_dated if examples.windows else fit_attrition
+        return fit(examples, recipe, seed, progress)
     progress("Loading TensorFlow")  # it takes seconds, which attrition need not wait
     from staffcast_training.chrnna.model import fit_performance
 
     return fit_performance(examples, recipe, seed, progress)
+
+
+def _outlook(dataset: Dataset, trial: Trial, final: Export, seed: int) -> Outlook:
+    model, examples = final.fitted, dataset.examples
+    if isinstance(model, DatedModel) and dataset.current:
+        return look_ahead(model, final.probabilities, examples, dataset.current, trial.follow_up)
+    inputs = examples.select(model.columns)
+    return Outlook(trial.cutoffs, summarise(inputs, final.probabilities, *trial.validation, seed))
 
 
 def _describe(
@@ -114,6 +124,7 @@ def _describe(
     examples = dataset.examples
     inputs = examples.select(final.fitted.columns)
     unselected = [field for field in examples.fields if field not in inputs.fields]
+    outlook = _outlook(dataset, trial, final, seed)
     now = datetime.now(UTC).replace(microsecond=0)
     return Manifest(
         task=task,
@@ -124,6 +135,7 @@ def _describe(
         training_rows=len(examples),
         outcome=dataset.outcome,
         horizon_months=dataset.horizon_months,
+        timing=outlook.timing,
         id_header=dataset.id_header,
         exit_header=dataset.exit_header,
         reading=dataset.reading,
@@ -131,10 +143,11 @@ def _describe(
         inputs=inputs.fields,
         selected_columns=tuple(field.header for field in inputs.fields),
         unselected_columns=tuple(field.header for field in unselected),
-        cutoffs=trial.cutoffs,
+        cutoffs=outlook.cutoffs,
         evaluation=trial.evaluation,
-        advice=advise(task, trial.evaluation, (), dataset.check.warnings),
-        summary=summarise(inputs, final.probabilities, *trial.validation, seed),
+        advice=advise(task, trial.evaluation, outlook.back_test, dataset.check.warnings),
+        back_test=outlook.back_test,
+        summary=outlook.summary,
         holds_people=final.fitted.holds_people,
         known_answers=known_answers(final.fitted, inputs, now.date(), seed),
         libraries={name: version(name) for name in _LIBRARIES[task]},

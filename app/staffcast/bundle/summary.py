@@ -52,6 +52,7 @@ class TrainingSummary(BaseModel, frozen=True):
     background: Background
     calibration: Calibration
     shocks: Shocks = Shocks()
+    effective_rows: int | None = None  # learnt from, where the rest describes only today's staff
 
 
 def bins_of(edges: Sequence[float], values: NDArray[Any]) -> NDArray[np.intp]:

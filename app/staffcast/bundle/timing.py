@@ -14,7 +14,7 @@ class Timing(BaseModel, frozen=True):
     The defaults give every month the same weight.
     """
 
-    months_between_rosters: int | None = None  # where exits have no dates, and only then
+    months_told_apart: int = 1  # more where exits are known only to the quarter or the year
     season: tuple[float, ...] = (1.0,) * 12  # January first
     tilt: float = 0  # below 0, the early months weigh more
     tilt_by_risk: float = 0  # from -1 to 1, so that people keep their order at every horizon

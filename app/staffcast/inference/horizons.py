@@ -71,11 +71,11 @@ def horizon_warnings(manifest: Manifest, months: int | None) -> list[str]:
     assumed = f"The figure for {count_of(months, 'month')} assumes that exits are spread evenly"
     if manifest.timing is None:
         return [f"{assumed}: this version did not record when people left. Train again for that."]
-    apart = manifest.timing.months_between_rosters
-    if apart and months % apart:
+    apart = manifest.timing.months_told_apart
+    if months % apart:
         return [
-            f"{assumed}: the training rosters are about {count_of(apart, 'month')} apart and have "
-            "no exit dates, so they cannot tell the months between them apart."
+            f"{assumed}: the training data records exits only at dates about {apart} months apart, "
+            "so it cannot tell the months between those apart."
         ]
     return []
 

@@ -10,16 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike
-from onnx import TensorProto, helper, numpy_helper
 
 from staffcast.bundle.manifest import MODEL_INPUT, MODEL_OUTPUT
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field
 from staffcast_training.boosting.nodes import Split, Tree, read_trees, splits
-from staffcast_training.fitted import IR_VERSION, OPSET
+from staffcast_training.graph import ML_DOMAIN, Graph
 
-ML_DOMAIN, ML_OPSET = "ai.onnx.ml", 3
 # No answer is a certainty, even when it is rounded to six places.
 LEAST_PROBABILITY = 1e-6
 
@@ -32,24 +29,8 @@ class _Source(NamedTuple):
     is_flag: bool = False  # the feature says only whether the column is blank
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        output = f"{operator}{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
-        return output
-
-    def constant(self, values: ArrayLike, dtype: type = np.float32) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.array(values, dtype), name))
-        return name
-
-
 def compile_trees(pipeline: Any, fields: Sequence[Field]) -> onnx.ModelProto:
-    graph, encoder = _Graph(), pipeline["features"]
+    graph, encoder = Graph(len(fields)), pipeline["features"]
     columns, sources = MODEL_INPUT, _number_sources(encoder)
     if coded := _columns(encoder, "codes"):
         table = _category_table(encoder, fields)
@@ -60,14 +41,7 @@ def compile_trees(pipeline: Any, fields: Sequence[Field]) -> onnx.ModelProto:
     flat = graph.add("Reshape", scores, graph.constant([-1], np.int64))
     limits = graph.constant(LEAST_PROBABILITY), graph.constant(1 - LEAST_PROBABILITY)
     graph.add("Clip", graph.add("Sigmoid", flat), *limits)
-    graph.nodes[-1].output[0] = MODEL_OUTPUT
-    inputs = helper.make_tensor_value_info(MODEL_INPUT, TensorProto.FLOAT, ["rows", len(fields)])
-    output = helper.make_tensor_value_info(MODEL_OUTPUT, TensorProto.FLOAT, ["rows"])
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "attrition", [inputs], [output], graph.constants),
-        ir_version=IR_VERSION,
-        opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(ML_DOMAIN, ML_OPSET)],
-    )
+    return graph.model(MODEL_OUTPUT)
 
 
 def probes(pipeline: Any, fields: Sequence[Field], matrix: Matrix) -> Matrix:
@@ -110,7 +84,7 @@ def _category_table(encoder: Any, fields: Sequence[Field]) -> Matrix:
     return np.asarray(table, np.float32)
 
 
-def _look_up(graph: _Graph, coded: list[int], table: Matrix) -> str:
+def _look_up(graph: Graph, coded: list[int], table: Matrix) -> str:
     """table[code, field], with each field's codes moved to a range of their own. Blanks stay."""
     codes = graph.add("Gather", MODEL_INPUT, graph.constant(coded, np.int64), axis=1)
     return graph.add(

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import entr, expit
+from scipy.special import entr, expit, logit
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.impute import MissingIndicator, SimpleImputer
@@ -55,7 +55,7 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
         random_state=seed,
     )
     pipeline = _pipeline(numbers(examples.fields), categories(examples.fields), trees)
-    features = _on_grid(pipeline[:-1].fit(profiles, scores).transform(profiles))
+    features = on_grid(pipeline[:-1].fit(profiles, scores).transform(profiles))
     # A classifier learns a probability p from the row as a 1 of weight p and a 0 of weight 1 - p.
     twice, labels = np.tile(features, (2, 1)), np.repeat([1, 0], len(scores))
     weights = expit(np.concatenate([scores, -scores]))
@@ -69,6 +69,16 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
     )
     trees.fit(twice, labels, weights)
     return pipeline
+
+
+def shift_level(pipeline: Any, shift: float) -> None:
+    """Add this to every log-odds, through the booster's starting value."""
+    trees = pipeline["trees"]
+    if isinstance(trees, GradientBoostingClassifier):
+        chance = expit(logit(trees.init_.class_prior_[1]) + shift)
+        trees.init_.class_prior_ = np.array([1 - chance, chance])
+    else:
+        trees._baseline_prediction += shift
 
 
 def _information(chances: Floats) -> float:
@@ -90,10 +100,11 @@ def _pipeline(plain: list[int], coded: list[int], trees: Any) -> Any:
     )
 
 
-def _on_grid(features: Matrix) -> Matrix:
+def on_grid(features: Matrix) -> Matrix:
     """Round to the nearest quantile: scikit-learn is very slow to bin many weighted values."""
     for values in features.T:
-        if len(np.unique(values)) > GRID:
-            grid = np.unique(np.quantile(values, np.linspace(0, 1, GRID), method="nearest"))
-            values[:] = grid[np.searchsorted((grid[:-1] + grid[1:]) / 2, values)]
+        known = ~np.isnan(values)
+        if len(np.unique(values[known])) > GRID:
+            grid = np.unique(np.quantile(values[known], np.linspace(0, 1, GRID), method="nearest"))
+            values[known] = grid[np.searchsorted((grid[:-1] + grid[1:]) / 2, values[known])]
     return features

@@ -14,6 +14,7 @@ from staffcast_training.evaluation.metrics import METRICS, Metrics, Ranking, int
 from staffcast_training.evaluation.skill import beats_chance, verdict
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Fitted, Probabilities
+from staffcast_training.periods import over_lengths
 
 # With fewer, luck in the split can move the AUC by a whole grade.
 ENOUGH_TEST_ROWS = 1500
@@ -58,6 +59,8 @@ def run_trial(
     splits = [(train_rows, test_rows)]
     scores = np.full(len(examples), np.nan)
     scores[test_rows] = export.probabilities(examples.take(test_rows).select(fitted.columns).matrix)
+    if examples.windows:  # between uneven rosters, a window is not exactly one horizon long
+        scores = over_lengths(scores, examples.windows.lengths)
     if may_pool and len(test_rows) < ENOUGH_TEST_ROWS:
         scores[train_rows[rows]] = out_of_fold
         splits += _folds_that_score(rows, train, train_rows, seed)

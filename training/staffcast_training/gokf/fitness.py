@@ -4,7 +4,7 @@ The search asks hundreds of times. These trees put one question to a whole level
 level is a single matrix product, and a fit costs a small part of what scikit-learn's would.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,10 +35,16 @@ class _Fold(NamedTuple):
 class Fitness:
     """The cost of a mask: log loss on unfiltered rows, relative to no model, plus the price."""
 
-    def __init__(self, examples: Examples, seed: int, smooth: Callable[[Examples], Examples]):
+    def __init__(
+        self,
+        examples: Examples,
+        seed: int,
+        smooth: Callable[[Examples], Examples],
+        folds: Sequence[tuple[Rows, Rows]] = (),
+    ):
         self._folds = [
             _fold(smooth(examples.take(train)), examples.take(valid))
-            for train, valid in examples.folds(FOLDS, seed)
+            for train, valid in folds or examples.folds(FOLDS, seed)
         ]
         self._width = len(examples.fields)
         self._no_model = self._loss(np.zeros(self._width, bool))

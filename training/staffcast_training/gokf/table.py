@@ -25,6 +25,11 @@ def numbers(fields: Sequence[Field]) -> list[int]:
     return [column for column, field in enumerate(fields) if not isinstance(field, Category)]
 
 
+def label_counts(fields: Sequence[Field]) -> list[int]:
+    """How many codes each category has, the unseen among them. A number has none."""
+    return [field.unseen + 1 if isinstance(field, Category) else 0 for field in fields]
+
+
 def dense(fields: Sequence[Field]) -> Any:
     """An encoder to blank-free features of like scale. It never looks at the outcome."""
     standardise = make_pipeline(

@@ -9,8 +9,8 @@ tenure, so each value is wound back to the tenure that its person had on that da
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field
@@ -68,7 +68,7 @@ class _Usual:
     ) -> None:
         self._served, self._random = served, random
         self._levels, level = np.unique(values, return_inverse=True)
-        ranks = rankdata(served)
+        ranks = _ranks(served)
         if isinstance(field, Category):
             # Categories line up by their holders' tenure, as job levels do.
             means = np.bincount(level, ranks) / np.bincount(level)
@@ -77,7 +77,7 @@ class _Usual:
             free = len(means) - 1
         else:
             varies = np.ptp(level) and np.ptp(ranks)
-            explained = np.corrcoef(rankdata(level), ranks)[0, 1] ** 2 if varies else 0
+            explained = np.corrcoef(_ranks(level), ranks)[0, 1] ** 2 if varies else 0
             free = 1
         self._is_category, self._places = isinstance(field, Category), level
         by_chance = (np.sqrt(free - 0.5) + _STANDARD_ERRORS / np.sqrt(2)) ** 2 if free else 0
@@ -116,6 +116,10 @@ class _Usual:
         """(tenures, peers) places."""
         first = _first_peer(self._served, served)
         return self._places[first[:, np.newaxis] + np.arange(_peers(self._served))]
+
+
+def _ranks(values: NDArray[np.number]) -> Floats:
+    return pl.Series(values).rank().to_numpy().astype(np.float64)
 
 
 def _peers(served: Floats) -> int:

@@ -41,6 +41,13 @@ class Spells:
     date_orders: dict[str, DateOrder | None]  # by header
 
     @property
+    def months_between_exits(self) -> int | None:
+        """The usual time between snapshots, where exits have no dates of their own."""
+        if self.exits_are_dated or self.snapshots is None:
+            return None
+        return max(1, round(float(np.median(np.diff(self.snapshots) / DAY)) / DAYS_PER_MONTH))
+
+    @property
     def written(self) -> Days:
         """When each row's values were last true."""
         return np.minimum(self.end, self.as_of) if self.snapshots is None else self.start

@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from staffcast.bundle.summary import Calibration, Distribution, TrainingSummary, count_in_bins
+from staffcast.bundle.summary import (
+    Background,
+    Calibration,
+    Distribution,
+    TrainingSummary,
+    count_in_bins,
+)
 from staffcast.schema.fields import Category, Field
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.odds import logit
@@ -28,7 +34,19 @@ def summarise(
     seed: int,
 ) -> TrainingSummary:
     """`examples` holds the model's inputs only, and `model` scores a matrix of them."""
-    probabilities = model(examples.matrix)
+    line = calibration(validation_outcome, validation_probabilities)
+    summary = describe(examples, model(examples.matrix), validation_probabilities, line, seed)
+    return with_background(summary, examples, model, seed)
+
+
+def describe(
+    examples: Examples,
+    probabilities: Probabilities,
+    unseen_probabilities: Probabilities,
+    line: Calibration,
+    seed: int,
+) -> TrainingSummary:
+    """All but the background, which is most of the cost and of no use to a forecast."""
     people = _one_row_each(examples, seed)
     score_edges = _edges(probabilities[people].round(5))
     return TrainingSummary(
@@ -37,10 +55,17 @@ def summarise(
             for field, column in zip(examples.fields, examples.matrix.T, strict=True)
         ),
         scores=_distribution(score_edges, probabilities),
-        unseen_scores=_distribution(score_edges, validation_probabilities),
-        background=make_background(examples, examples.take(people[:_ENOUGH_PEOPLE]), model, seed),
-        calibration=_calibration(validation_outcome, validation_probabilities),
+        unseen_scores=_distribution(score_edges, unseen_probabilities),
+        background=Background(points=(), weights=()),
+        calibration=line,
     )
+
+
+def with_background(
+    summary: TrainingSummary, examples: Examples, model: Model, seed: int
+) -> TrainingSummary:
+    people = examples.take(_one_row_each(examples, seed)[:_ENOUGH_PEOPLE])
+    return summary.model_copy(update={"background": make_background(examples, people, model, seed)})
 
 
 def _one_row_each(examples: Examples, seed: int) -> Rows:
@@ -76,7 +101,7 @@ def _edges(values: NDArray[Any]) -> list[float]:
     return edges
 
 
-def _calibration(outcome: NDArray[Any], probabilities: Probabilities) -> Calibration:
+def calibration(outcome: NDArray[Any], probabilities: Probabilities) -> Calibration:
     """Logistic regression of the outcome on logit(score), by Newton's method.
 
     A unit normal prior around (0, 1) keeps it finite where scores are constant or perfect. Steps

@@ -78,7 +78,8 @@ def _noise(
     """(groups,) root mean squares."""
     chance, miscalibration = _validated_errors(summary.calibration, probabilities, groups, amounts)
     novelty = [_chi2(*pair, groups) for pair in zip(summary.inputs, matrix.T, strict=True)]
-    rows_alike = sum(summary.scores.counts) / (1 + np.max(novelty, axis=0))
+    rows = summary.effective_rows or sum(summary.scores.counts)
+    rows_alike = rows / (1 + np.max(novelty, axis=0))
     return np.asarray(np.sqrt(chance * (1 + np.bincount(groups) / rows_alike) + miscalibration))
 
 

@@ -1,0 +1,1 @@
+"""What a dated table says of the years to come: the level, its shocks, and the timing of exits."""
