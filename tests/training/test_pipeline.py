@@ -93,7 +93,8 @@ def test_a_bundle_holds_its_sealed_files_and_nothing_else(attrition, shuffled_pe
     }
     for trained in (attrition, shuffled_performance):
         folder, manifest = trained.report.parent, trained.predictor.manifest
-        assert set(manifest.files) == {"model.onnx", "report.html", *originals[manifest.task]}
+        common = {"model.onnx", "explainer.onnx", "report.html"}
+        assert set(manifest.files) == common | originals[manifest.task]
         assert {path.name for path in folder.iterdir()} == {"manifest.json", *manifest.files}
         assert list(folder.parent.iterdir()) == [folder]
         assert manifest.training_rows <= trained.table.height
@@ -175,7 +176,15 @@ def test_a_terminated_training_leaves_nothing_behind(tmp_path):
         (
             "attrition",
             5,
-            ["a sample of 120", HEADER, TEAM, "Dendrogram", "Columns kept", "Female", "no horizon"],
+            [
+                "not yearly rates",
+                HEADER,
+                TEAM,
+                "Dendrogram",
+                "Columns kept",
+                "Female",
+                "no horizon",
+            ],
         ),
         (
             "shuffled_performance",

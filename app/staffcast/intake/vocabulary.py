@@ -1,7 +1,7 @@
 """Telling what a header or a word means, whatever its language, case and spacing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any, Literal, get_args
 
@@ -88,9 +88,11 @@ def speaks_of(subject: str, text: str, section: str = "topics") -> bool:
     return found and not topic(section, f"not {subject}").found_in(text)
 
 
-def protected_kind_of(header: str) -> str | None:
-    """The protected characteristic that the header names, as in PROTECTED_KINDS."""
-    return next((kind for kind in PROTECTED_KINDS if speaks_of(kind, header, "protected")), None)
+def blanks_among(header: str, values: Sequence[Value]) -> set[Value]:
+    """Those of a column's values that stand for an empty cell."""
+    blanks = set(filter(is_blank, values))
+    spelled_na = {value for value in blanks if value is not None and fold(value) == "na"}
+    return blanks - spelled_na if spelled_na and na_is_a_region(header, values) else blanks
 
 
 def na_is_a_region(header: str, values: Iterable[Value]) -> bool:

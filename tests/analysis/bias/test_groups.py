@@ -29,6 +29,10 @@ def test_people_who_did_not_say_are_unknown(cell):
     assert labels("Ethnicity", [cell]) == [None]
 
 
+def test_na_among_regions_is_north_america():
+    assert labels("Region", ["NA", "EMEA", "N/A"]) == ["NA", "EMEA", None]
+
+
 def test_false_is_a_group_and_so_are_numeric_codes():
     assert labels("Disabled", ["true", "false"]) == ["true", "false"]
     assert labels("GenderID", ["0", "1", None]) == ["0", "1", None]

@@ -147,6 +147,12 @@ def test_spellings_of_one_value_are_one_group(attrition):
     assert found == {"Red": 5, None: 5, "1": 5, "true": 5}
 
 
+def test_na_among_regions_is_north_america(attrition):
+    records = staff(6, region="NA") + staff(7, region="EMEA") + staff(8, region="")
+    found = {group.group: group.people for group in of(attrition, records, "region").groups}
+    assert found == {"NA": 6, "EMEA": 7, None: 8}
+
+
 def test_an_unknown_column_is_refused(attrition):
     with pytest.raises(InputError, match="column to group by"):
         of(attrition, staff(10), "teem")

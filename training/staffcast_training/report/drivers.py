@@ -17,7 +17,7 @@ from staffcast.values.odds import Floats
 from staffcast_training.examples import Examples
 from staffcast_training.report.views import Slice, outcome_by_input
 
-EXPLAINED_ROWS = 120
+EXPLAINED_ROWS = 2000
 
 _STANDARD_ERRORS = 2
 # As shares of a chart's range. A slight step back never breaks a trend, and a glaring one does

@@ -53,6 +53,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
         bands=views.outcome_by_band(test, trial.scores, cutoffs),
         drivers=weights,
         explained_rows=min(EXPLAINED_ROWS, len(inputs)),
+        prediction_dates=_first_and_last_day(examples),
         input_charts=_input_charts(examples, weights),
         audit=views.audit(dataset, inputs, trial.test_rows, scored, manifest.trained_at.date()),
         **_held_out_charts(test, scored, words.who),
@@ -83,6 +84,11 @@ def _input_charts(examples: Examples, weights: list[Bar]) -> dict[str, list[view
         header: views.outcome_by_input(examples, headers.index(header))
         for header in charted[:_MOST_INPUT_CHARTS]
     }
+
+
+def _first_and_last_day(examples: Examples) -> tuple[Any, Any] | None:
+    windows = examples.windows
+    return windows and (windows.days.min().item(), windows.days.max().item())
 
 
 def _performance(model: Any, examples: Examples, weights: list[Bar]) -> dict[str, Any]:

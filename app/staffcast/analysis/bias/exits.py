@@ -49,9 +49,8 @@ class Exits:
         """The last day whose months had passed by the export, or None if there is none."""
         known_through = np.datetime64(exported)
         if self._has_exit_dates:
-            last = np.minimum(known_through, self._last_event)
-            day: date | None = add_months(last, -months).item()
-            return day
+            last: date | None = np.minimum(known_through, self._last_event).item()
+            return last and add_months(last, -months)
         covered = [
             roster.item()
             for roster in self._rosters
@@ -72,8 +71,10 @@ class Exits:
     def _rows_before_dropping_off(self, day: date, months: int) -> NDArray[np.bool_]:
         start = self._rosters[self._rosters <= np.datetime64(day)][-1]
         end = self._closing_roster(start, months)
+        assert end is not None, "outcomes are asked only for a day that the table covers"
         stayers = self._people[(self._days == end) & ~self._has_left]
-        return (self._days >= start) & (self._days <= end) & ~np.isin(self._people, stayers)
+        in_window = (self._days >= start) & (self._days <= end)
+        return np.asarray(in_window & ~np.isin(self._people, stayers))
 
     def _closing_roster(self, day: np.datetime64, months: int) -> np.datetime64 | None:
         """The roster that is nearest the months after the day's own, if one is near enough."""

@@ -12,12 +12,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from staffcast.intake.vocabulary import protected_kind_of
+from staffcast.intake.vocabulary import blanks_among, protected_kind_of
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field, Flag
 from staffcast.values.dates import date_orders, read_date
 from staffcast.values.numbers import decimal_mark, spell_number
-from staffcast.values.words import UnreadableError, fold, is_blank
+from staffcast.values.words import UnreadableError, fold
 
 UNKNOWN = -1
 POOLED = "Small groups together"
@@ -88,7 +88,8 @@ def group_column(column: pl.Series, today: date) -> Grouping:
     texts = column.cast(pl.String).fill_null("")
     distinct = texts.value_counts(name="#").sort("#", texts.name, descending=True).to_series()
     rows = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    stated = [None if is_blank(t) or _NOT_STATED.fullmatch(fold(t)) else t for t in distinct]
+    blanks = blanks_among(column.name, distinct.to_list())
+    stated = [None if t in blanks or _NOT_STATED.fullmatch(fold(t)) else t for t in distinct]
     kind, numbers = protected_kind_of(column.name), _numbers(stated)
     typical = np.nan if numbers is None else np.nanmedian(numbers[rows])
     if numbers is not None and kind == "age" and _YOUNGEST <= typical <= _OLDEST:

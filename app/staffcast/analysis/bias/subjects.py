@@ -18,7 +18,6 @@ from staffcast.intake.table_source import TableSource
 from staffcast.schema.headers import find_header, named_header
 from staffcast.tables.table import Table
 from staffcast.values.odds import Floats
-from staffcast.values.words import header_key
 
 
 class Subjects(NamedTuple):
@@ -63,10 +62,8 @@ def by_target(
 ) -> Subjects:
     """Everyone in the table. Its outcomes may say who left, so leavers are needed too."""
     header = named_header(table.frame.columns, "--target", target)
-    reading = predictor.manifest.reading
-    trained = reading.positive if header_key(header) == header_key(reading.target or "") else ()
-    cells = table.frame[header].to_list()
-    outcome = known_outcomes(predictor.manifest.task, header, cells, positive, trained)
+    manifest, cells = predictor.manifest, table.frame[header].to_list()
+    outcome = known_outcomes(manifest.task, header, cells, positive, manifest.reading)
     return Subjects(predictor.intake.table(table, replace(options, include_leavers=True)), outcome)
 
 

@@ -11,10 +11,10 @@ from staffcast.analysis.forecast.intervals import Labels
 from staffcast.analysis.forecast.results import BLANK
 from staffcast.intake.cells import Cells
 from staffcast.intake.names import holds_names
-from staffcast.intake.vocabulary import protected_kind_of, speaks_of
+from staffcast.intake.vocabulary import blanks_among, protected_kind_of, speaks_of
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.numbers import small_number
-from staffcast.values.words import fold, is_blank
+from staffcast.values.words import fold
 
 _MOST_LEVELS = 12  # with more distinct numbers than this, a column is a quantity
 
@@ -30,7 +30,8 @@ class GroupColumn:
         """Spellings of one value are one group."""
         used, codes = np.unique(cells.codes, return_inverse=True)
         values = [cells.values[code] for code in used.tolist()]
-        keys = ["" if is_blank(value) else fold(value) for value in values]
+        blanks = blanks_among(header, values)
+        keys = ["" if value in blanks else fold(value) for value in values]
         spellings = dict(zip(reversed(keys), reversed(values), strict=True))
         numbers = {key: number for number, key in enumerate(sorted(spellings))}
         names = [str(spellings[key]).strip() if key else None for key in numbers]
