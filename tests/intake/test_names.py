@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from staffcast.intake.names import holds_names
 
@@ -54,3 +56,10 @@ def test_names_and_ids_are_known_by_header_or_by_value(header, values, recase):
 )
 def test_labels_are_not_names(header, values):
     assert not holds_names(header, values)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.text(), st.lists(st.none() | st.integers() | st.text(), max_size=8), st.randoms())
+def test_the_order_and_repeats_of_any_values_change_nothing(header, values, random):
+    shuffled = random.sample(values * 2, 2 * len(values))
+    assert holds_names(header, values) == holds_names(header, shuffled)

@@ -19,7 +19,7 @@ HEADERS = {
     "health or disability": "has_disability|Disability Benefit|Leave Type|GdB|RQTH|PcD|장애여부"
     "|Niepełnosprawność|Do you have a disability that affects you in the workplace?",
     None: "average_hours|Manager|engagement|wage|stage|Usage|percentage|agent_level|grace_period"
-    "|Essex|sales_indicator|peak_rank|target_nights|health_insurance|language|Parent Org"
+    "|Essex|sales_indicator|peak_rank|target_nights|health_insurance|language|Parent Company"
     "|Job Family|Lead generation|Credit Union|Man hours|Work ethic|Contract kind|Verwalter"
     "|Connaissances|Antigüedad|Cidade|Società|Полная ставка|工龄|อายุงาน|आय|Health & Safety"
     "|Diversity & Inclusion|My manager cares about my health|Satisfaction with parental leave"

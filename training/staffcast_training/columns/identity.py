@@ -16,17 +16,19 @@ _FEWEST_TO_TELL = 30
 
 def find_id(columns: Iterable[Column]) -> str | None:
     """The header of the column most likely to hold employee ids."""
-    found = []
-    for column in columns:
-        header, role = column.header, header_role(column.header)
-        if len(column.values) <= 2 or speaks_of("contact", header):
-            continue
-        named = names_ids(header) and not is_about_someone_else(column)
-        if named or _is_row_id(column):
-            # Beside any other id of a person, a plain `id` is likely to be the row's.
-            rank = (role != "id", not named, role == "bare id", -column.filled.sum())
-            found.append((rank, len(found), header))
-    return min(found)[-1] if found else None
+
+    def is_named(column: Column) -> bool:
+        return names_ids(column.header) and not is_about_someone_else(column)
+
+    def rank(column: Column) -> tuple[bool, bool, bool, int]:
+        """Beside any other id of a person, a plain `id` is likely to be the row's."""
+        role = header_role(column.header)
+        return role == "id", is_named(column), role != "bare id", int(column.filled.sum())
+
+    varied = (column for column in columns if len(column.values) > 2)
+    ids = (column for column in varied if is_named(column) or _is_row_id(column))
+    found = [column for column in ids if not speaks_of("contact", column.header)]
+    return max(found, key=rank).header if found else None
 
 
 def people_of(ids: Column | None, rows: int) -> Codes:
