@@ -76,6 +76,8 @@ def test_only_the_right_scope_gets_in(server, keys, route, needs, query):
         assert status(server, route, stranger, query) == (200 if needs == OPEN else 401)
     for scope, key in keys.items():
         allowed = needs in (OPEN, ANY_KEY, scope)
+        if scope == "metrics":
+            allowed = needs == OPEN or route == "GET /metrics"
         found = status(server, route, key, query)
         assert found in (200, 400, 404, 422) if allowed else found == 403
 

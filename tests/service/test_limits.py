@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import json
 import mmap
+import select
 import socket
 import sys
 import threading
@@ -12,6 +13,7 @@ import pytest
 from staffcast.errors import UnavailableError
 from staffcast.service import limits
 from staffcast.service.running.lanes import Lane
+from staffcast.service.running.uploads import Uploads
 from tests.support.bundles import EXAMPLES
 from tests.support.server import KEY, wait_until
 
@@ -63,18 +65,46 @@ def test_json_past_a_limit_is_refused(server, body, cause):
     assert cause in response.json()["detail"]
 
 
-def test_big_bodies_past_the_memory_budget_are_turned_away_while_singles_flow(server):
-    def send_batch():
-        return server.client.post(BATCH, json={"records": [EXAMPLES["attrition"]] * 1000})
+def send_batch(server):
+    return server.client.post(BATCH, json={"records": [EXAMPLES["attrition"]] * 1000})
 
+
+def test_uploads_that_never_start_hold_no_memory(server):
     with contextlib.ExitStack() as held:
-        for _ in range(limits.HELD_BYTES // limits.BULK_BYTES):
+        for _ in range(4):
             connection = held.enter_context(announce(server, BATCH, limits.BULK_BYTES))
             assert b"100 Continue" in connection.recv(100)
-        refusal = send_batch()
-        assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "1")
-        assert server.client.post("/predict/attrition", json=EXAMPLES["attrition"]).is_success
-    wait_until(lambda: send_batch().is_success)
+        assert send_batch(server).status_code == 200
+
+
+def test_uploads_that_stall_near_their_end_make_way(server):
+    with contextlib.ExitStack() as held:
+        stalled = [held.enter_context(announce(server, BATCH, limits.BULK_BYTES)) for _ in "ab"]
+        for connection in stalled:
+            assert b"100 Continue" in connection.recv(100)
+            connection.sendall(b" " * (limits.BULK_BYTES - 1))
+
+        def one_is_answered():
+            assert send_batch(server).status_code == 200
+            return select.select(stalled, [], [], 0)[0]
+
+        assert wait_until(one_is_answered)[0].recv(12) == b"HTTP/1.1 408"
+
+
+def test_bodies_past_the_memory_budget_are_turned_away_until_some_are_released():
+    async def fill():
+        uploads = Uploads()
+        async with asyncio.timeout(None) as deadline:
+            with uploads.receiving(deadline, limits.HELD_BYTES) as arrival:
+                await uploads.hold(arrival, limits.HELD_BYTES)
+            with pytest.raises(UnavailableError), uploads.receiving(deadline, limits.MIB):
+                pass
+            uploads.release(arrival.held_bytes)
+            with uploads.receiving(deadline, limits.MIB) as arrival:
+                await uploads.hold(arrival, limits.MIB)
+        return arrival.held_bytes
+
+    assert asyncio.run(fill()) == limits.MIB
 
 
 def test_a_full_lane_refuses_and_then_recovers():

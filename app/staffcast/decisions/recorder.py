@@ -4,17 +4,31 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from itertools import repeat
+from itertools import compress
 
 from orjson import dumps
 
 from staffcast.decisions.rulings import Rulings
+from staffcast.errors import NotFoundError
 from staffcast.inference.model import LoadedModel, Prediction
 from staffcast.ledger.decisions import Decision, DecisionLog, new_ids
+from staffcast.ledger.replies import (
+    Instalment,
+    KeyedRequest,
+    Part,
+    Reply,
+    earlier_reply,
+    record_once,
+)
 from staffcast.schema.records import Record
 
 # Told a task, a version, and how many of its decisions were just committed.
 Committed = Callable[[str, int, int], None]
+
+
+class ErasedError(NotFoundError):
+    def __init__(self) -> None:
+        super().__init__("This request was answered before, about someone who is now erased.")
 
 
 class Recorder:
@@ -23,24 +37,45 @@ class Recorder:
         self._log = log
         self._committed = committed
 
-    def record(
-        self,
-        model: LoadedModel,
-        records: Sequence[Record],
-        answers: Sequence[Prediction],
-        key: str,
-        route: str,
-        day: date,
-    ) -> list[bytes]:
-        """Log the answers, and return each as JSON with its `prediction_id`. Blocks."""
-        decisions = as_decisions(model, records, answers, repeat(key), route, day, self.rulings)
-        self.commit(decisions)
-        return [decision.answer for decision in decisions]
-
     def commit(self, decisions: Sequence[Decision]) -> None:
         self._log.record(decisions)
+        self._count(decisions)
+
+    def commit_once(self, instalments: Sequence[Instalment]) -> list[bool]:
+        """False marks one that an earlier try of its request has logged already."""
+        logged = record_once(self._log, instalments)
+        self._count([made for each in compress(instalments, logged) for made in each.decisions])
+        return logged
+
+    def stored(self, keyed: KeyedRequest, start: int, most: int) -> Reply:
+        return earlier_reply(self._log.engine, keyed, start, most)
+
+    def first_answer(self, keyed: KeyedRequest) -> bytes | None:
+        """To a request about one person, if it has been answered."""
+        parts = self.stored(keyed, 0, 1).parts
+        if parts and parts[0] is None:
+            raise ErasedError
+        return parts[0] if parts else None
+
+    def answer_once(self, decide: Callable[[], Decision], keyed: KeyedRequest | None) -> bytes:
+        """The logged answer about one person, as JSON."""
+        if keyed is None:
+            decision = decide()
+            self.commit([decision])
+            return decision.answer
+        while (first := self.first_answer(keyed)) is None:
+            decision = decide()
+            if self.commit_once([whole_reply(keyed, decision)])[0]:
+                return decision.answer
+        return first
+
+    def _count(self, decisions: Sequence[Decision]) -> None:
         for model, count in Counter([(each.task, each.version) for each in decisions]).items():
             self._committed(*model, count)
+
+
+def whole_reply(keyed: KeyedRequest, decision: Decision) -> Instalment:
+    return Instalment(keyed, [decision], [Part(decision.employee_id, decision.answer)])
 
 
 def as_decisions(

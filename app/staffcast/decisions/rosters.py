@@ -1,35 +1,56 @@
-"""A roster, scored and logged a piece at a time to keep memory flat."""
+"""A roster's decisions, made a piece at a time to keep memory flat."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from orjson import dumps
 
-from staffcast.decisions.recorder import Recorder
+from staffcast.decisions.recorder import as_decisions
+from staffcast.decisions.rulings import Rulings
 from staffcast.inference.listed import in_place, numbered_answers
 from staffcast.inference.model import LoadedModel
 from staffcast.intake.roster import Roster
+from staffcast.ledger.decisions import Decision
 from staffcast.schema.encoder import Matrix
 
 PIECE_ROWS = 1000
+_SLOW_PIECE_ROWS = 50  # reasons without an explainer take hundreds of runs of the model for a row
 
 FindReasons = Callable[[Matrix], list[list[dict[str, Any]]]]
 
 
-def decide(
-    recorder: Recorder,
-    model: LoadedModel,
-    roster: Roster,
-    key: str,
-    route: str,
-    reasons: FindReasons | None = None,
-) -> Iterator[list[bytes]]:
-    """Each piece's results as JSON, one for each row. Only those who are scored are logged."""
-    for rows, people in roster.stretches(PIECE_ROWS):
+class Piece(NamedTuple):
+    """Commit its decisions before showing its results."""
+
+    decisions: list[Decision]  # of those who are scored
+    results: list[bytes]  # JSON, one for each row
+    ids: list[str | None]  # of each row, as the log holds them
+    is_last: bool
+
+
+@dataclass(frozen=True)
+class RosterDecisions:
+    model: LoadedModel
+    roster: Roster
+    key: str
+    route: str
+    rulings: Rulings
+    reasons: FindReasons | None = None
+
+    def piece(self, start: int) -> Piece:
+        model, roster = self.model, self.roster
+        is_slow = self.reasons and not model.bundle.explainer
+        size = _SLOW_PIECE_ROWS if is_slow else PIECE_ROWS
+        rows, people = roster.stretch(start, size)
         records = roster.records(people)
         answers = numbered_answers(model, roster, people, records)
-        if reasons and records:
-            for answer, found in zip(answers, reasons(roster.encoded[people]), strict=True):
+        if self.reasons and records:
+            for answer, found in zip(answers, self.reasons(roster.encoded[people]), strict=True):
                 answer["reasons"] = found
-        logged = recorder.record(model, records, answers, key, route, roster.day)
-        yield in_place(roster, rows, people, logged, dumps)
+        keys = repeat(self.key)
+        made = as_decisions(model, records, answers, keys, self.route, roster.day, self.rulings)
+        results = in_place(roster, rows, people, [each.answer for each in made], dumps)
+        ids = [None if who is None else str(who) for who in roster.ids.at(rows)]
+        return Piece(made, results, ids, is_last=start + size >= len(roster))

@@ -95,10 +95,12 @@ class Roster:
         return list(map(Record, self.ids.at(people), inputs, matrix, warnings))
 
     def stretches(self, rows: int) -> Iterator[tuple[Positions, Positions]]:
-        """Each run of this many rows, and the people among them."""
-        for start in range(0, len(self), rows):
-            first, last = self.people.searchsorted([start, start + rows])
-            yield np.arange(start, min(start + rows, len(self))), self.people[first:last]
+        return (self.stretch(start, rows) for start in range(0, len(self), rows))
+
+    def stretch(self, start: int, rows: int) -> tuple[Positions, Positions]:
+        """A run of this many rows, and the people among them."""
+        first, last = self.people.searchsorted([start, start + rows])
+        return np.arange(start, min(start + rows, len(self))), self.people[first:last]
 
     def skipped(self) -> Skipped:
         problems = Counter(problem for found in self.problems.values() for problem in found)

@@ -7,6 +7,7 @@ several instalments, and a repeat of one that was interrupted goes on where it s
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
@@ -67,8 +68,13 @@ def keyed_request(api_secret: bytes, idempotency_key: bytes, *content: bytes) ->
     return KeyedRequest(*hashes)
 
 
-def earlier_reply(engine: Engine, request: KeyedRequest, start: int = 0) -> Reply:
-    """What has been answered so far, from part `start` on. No parts: the request is new."""
+def earlier_reply(
+    engine: Engine, request: KeyedRequest, start: int = 0, most: float = math.inf
+) -> Reply:
+    """What has been answered so far, from part `start` on. No parts: the request is new.
+
+    Reading stops once it has `most` parts or more.
+    """
     query = select(replies.c.fingerprint, replies.c.is_last, replies.c.body)
     query = query.where(replies.c.request == request.name).order_by(replies.c.place)
     parts: list[bytes | None] = []
@@ -84,6 +90,8 @@ def earlier_reply(engine: Engine, request: KeyedRequest, start: int = 0) -> Repl
             parts += [None if row.body is None else row.body.encode() for row in rows]
             if rows[-1].is_last:
                 return Reply(parts, complete=True)
+            if len(parts) >= most:
+                break
     return Reply(parts, complete=False)
 
 

@@ -14,10 +14,12 @@ from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.ledger.keys import KeyStore
 from staffcast.service import limits
-from staffcast.service.http.keyring import Keyring
+from staffcast.service.keyring import Keyring
 from staffcast.service.running.batcher import Batcher
+from staffcast.service.running.jobs import Jobs
 from staffcast.service.running.lanes import Lane
 from staffcast.service.running.live import LiveModels
+from staffcast.service.running.uploads import Uploads
 from staffcast.service.settings import Settings
 from staffcast.service.telemetry.logs import AccessLog, log_crash, logger
 from staffcast.service.telemetry.metrics import Metrics
@@ -43,13 +45,9 @@ class Service:
         self.log_is_up = True
         self.recorder = Recorder(self.log, self.metrics.count_predictions)
         self.batcher = Batcher(self.recorder)
-        # Big jobs take turns on one thread. That bounds memory and leaves room for small ones.
-        self.bulk = Lane(1, limits.WAITING_BULK_JOBS)
-        self.light = Lane(2, limits.WAITING_LIGHT_JOBS)
-        self.held_bytes = 0
-
-    def lane_for(self, body: bytes) -> Lane:
-        return self.light if len(body) <= limits.LIGHT_BYTES else self.bulk
+        self.light = Lane(2, limits.WAITING_SMALL_JOBS)
+        self.jobs = Jobs(self.light)
+        self.uploads = Uploads()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

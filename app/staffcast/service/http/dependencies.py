@@ -47,7 +47,7 @@ def _needs(scope: Scope | None) -> Any:
             check_query(request)
         return admitted
 
-    return Security(caller, scopes=[scope] if scope else [])
+    return Security(caller, scopes=[] if scope in (None, "metrics") else [scope])
 
 
 async def _service(request: Request) -> Service:
@@ -72,3 +72,4 @@ Scorer = Annotated[Caller, _needs("score")]
 Forecaster = Annotated[Caller, _needs("forecast")]
 Auditor = Annotated[Caller, _needs("audit")]
 Admin = Annotated[Caller, _needs("admin")]
+Scraper = Annotated[Caller, _needs("metrics")]

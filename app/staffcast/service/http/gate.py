@@ -1,6 +1,7 @@
 """The outermost layer: a request id going in, and metrics, a log line and a span coming out."""
 
 import re
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable, Mapping
 from http import HTTPMethod
 from random import getrandbits
@@ -9,6 +10,7 @@ from time import perf_counter, time
 from fastapi import Request, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from staffcast.errors import UnavailableError
 from staffcast.service.http.problems import answer_failure
 from staffcast.service.state import Service
 from staffcast.service.telemetry.logs import Exchange
@@ -18,6 +20,7 @@ Shortcut = Callable[[Request], Awaitable[Response]]
 # A proxy's own id is kept. Free text is not, since it goes into the process log.
 _REQUEST_ID = re.compile(rb"[0-9a-fA-F-]{32,36}")
 _METHODS = frozenset(HTTPMethod)
+_STOPPING = "The service is stopping. Retry shortly."
 
 
 class Gate:
@@ -55,16 +58,18 @@ class Gate:
                 await response(scope, receive, send_with_id)
             else:
                 await self.app(scope, receive, send_with_id)
-        except Exception as error:
+        except (Exception, CancelledError) as error:  # uvicorn cancels when a shutdown's time ends
             if not status:  # otherwise FastAPI has answered it already
-                response = await answer_failure(Request(scope), error)
+                failure = error if isinstance(error, Exception) else UnavailableError(_STOPPING)
+                response = await answer_failure(Request(scope), failure)
                 await response(scope, receive, send_with_id)
         finally:
             self._finish(scope, scope["path"] if shortcut else _template(scope), status, started)
 
     def _finish(self, scope: Scope, route: str, status: int, started: float) -> None:
         service = self._service
-        service.held_bytes -= scope.get("held_bytes", 0)
+        if "held_bytes" in scope:
+            service.uploads.release(scope["held_bytes"])
         method = scope["method"] if scope["method"] in _METHODS else "OTHER"
         seconds = perf_counter() - started
         exchange = Exchange(

@@ -1,6 +1,5 @@
 """Every failure as an RFC 9457 problem document, which never repeats what was sent."""
 
-from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -12,17 +11,17 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from staffcast.decisions.recorder import ErasedError
 from staffcast.errors import (
     BundleError,
     InputError,
     NotFoundError,
-    Problem,
-    RecordError,
     StaffcastError,
     TooLargeError,
     UnavailableError,
     without_frames,
 )
+from staffcast.service.parsing import record_error
 from staffcast.service.telemetry.logs import log_crash
 
 MEDIA_TYPE = "application/problem+json"
@@ -31,11 +30,11 @@ HANDLED = (StaffcastError, HTTPException, RequestValidationError, ClientDisconne
 _STATUSES = {
     TooLargeError: 413,
     InputError: 422,
+    ErasedError: 410,
     NotFoundError: 404,
     BundleError: 503,
     UnavailableError: 503,
 }
-_MOST_PROBLEMS = 100
 
 
 class FieldProblem(BaseModel):
@@ -51,13 +50,21 @@ class ProblemDocument(BaseModel):
     errors: list[FieldProblem] = []
 
 
-def record_error(details: Iterable[Mapping[str, Any]]) -> RecordError:
-    """Pydantic's error details, without the inputs that they carry."""
-    problems = [Problem(".".join(map(str, each["loc"])) or "body", each["msg"]) for each in details]
-    return RecordError(problems[:_MOST_PROBLEMS])
-
-
 async def answer_failure(request: Request, error: Exception) -> Response:
+    document = problem_document(request, error)
+    status = document["status"]
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    if status == 405 and "route" in request.scope:
+        headers["Allow"] = _allowed_methods(request)
+    if status == 503:
+        headers["Retry-After"] = "1"
+    if request.scope["path"].startswith("/v2"):  # the Open Inference Protocol has its own shape
+        body = orjson.dumps({"error": document["detail"]})
+        return Response(body, 400 if status == 422 else status, headers, "application/json")
+    return Response(orjson.dumps(document), status, headers, MEDIA_TYPE)
+
+
+def problem_document(request: Request, error: Exception) -> dict[str, Any]:
     if isinstance(error, RequestValidationError):
         error = record_error(error.errors())
     status, detail = _describe(error)
@@ -65,22 +72,13 @@ async def answer_failure(request: Request, error: Exception) -> Response:
         log_crash(error, request.scope["request_id"])
     else:
         without_frames(error)  # a future that it passed through still keeps it
-    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
-    if status == 405 and "route" in request.scope:
-        headers["Allow"] = _allowed_methods(request)
-    if status == 503:
-        headers["Retry-After"] = "1"
-    if request.scope["path"].startswith("/v2"):  # the Open Inference Protocol has its own shape
-        body = orjson.dumps({"error": detail})
-        return Response(body, 400 if status == 422 else status, headers, "application/json")
-    document = {
+    return {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
         "detail": detail,
         "errors": [each._asdict() for each in getattr(error, "problems", ())],
     }
-    return Response(orjson.dumps(document), status, headers, MEDIA_TYPE)
 
 
 def _allowed_methods(request: Request) -> str:
@@ -94,7 +92,7 @@ def _describe(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, ClientDisconnect):
-        return 400, "The connection closed before the body arrived."
+        return 400, "The connection closed before the answer was ready."
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return status, str(error)

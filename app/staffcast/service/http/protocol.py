@@ -3,6 +3,9 @@
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+# A key in a request's scope. Reading such a body cannot wait, so it needs no timer.
+BODY_HAS_ARRIVED = "body_has_arrived"
+
 
 class Http1Protocol(HttpToolsProtocol):
     """httptools stops at the headers of a request with `Upgrade`, so uvicorn loses its body.
@@ -14,6 +17,10 @@ class Http1Protocol(HttpToolsProtocol):
         self._unset_keepalive_if_required()
         while data:
             data = self._parse(data)
+
+    def on_message_complete(self) -> None:
+        self.scope[BODY_HAS_ARRIVED] = True  # type: ignore[literal-required]
+        super().on_message_complete()
 
     def _parse(self, data: bytes) -> bytes:
         """Returns what has to be parsed again."""

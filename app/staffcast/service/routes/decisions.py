@@ -12,17 +12,14 @@ from staffcast.decisions.outcomes import Columns, read_file, read_rows
 from staffcast.errors import UnavailableError
 from staffcast.ledger.outcomes import clear_outcomes, store_outcomes
 from staffcast.ledger.overrides import Override, add_override, with_overrides
-from staffcast.service.http.bodies import (
-    check_rows,
-    parse_body,
-    parse_table,
-    read_body,
-    read_records_or_file,
-)
+from staffcast.service.http.answers import while_caller_waits
+from staffcast.service.http.bodies import read_body, read_records_or_file
 from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, Parts
 from staffcast.service.http.openapi import takes
 from staffcast.service.http.queries import IsoDate, Sheet
 from staffcast.service.http.shapes import Prediction
+from staffcast.service.parsing import check_rows, parse_body
+from staffcast.tables.limits import Limits
 from staffcast.tasks import as_task
 
 router = APIRouter(tags=["Decision log"])
@@ -127,15 +124,19 @@ async def load_outcomes(
 ) -> dict[str, int]:
     """Load what really happened, as JSON or a table file. One bad row refuses them all."""
     model = as_task(task)
-    body, is_file = await read_records_or_file(request)
+    upload = await read_records_or_file(request)
 
-    def load() -> dict[str, int]:
-        if is_file:
+    def load(limits: Limits) -> dict[str, int]:
+        if upload.is_file:
+            from staffcast.tables.reader import read_table  # Polars loads with the first upload
+
             columns = Columns(id, target, positive, dated, exited)
-            found = read_file(model, parse_table(body, sheet), columns, as_of)
+            found = read_file(
+                model, read_table(upload.body, sheet=sheet, limits=limits), columns, as_of
+            )
         else:
-            sent = parse_body(body, Outcomes).outcomes
-            check_rows(len(sent))
+            sent = parse_body(upload.body, Outcomes).outcomes
+            check_rows(len(sent), limits.rows)
             rows = ((f"outcomes.{n}", e.employee_id, e.outcome, e.date) for n, e in enumerate(sent))
             found = read_rows(model, rows, as_of)
         return {
@@ -143,7 +144,8 @@ async def load_outcomes(
             "new": store_outcomes(service.engine, model, found, caller.name),
         }
 
-    return await service.bulk.run(load)
+    async with while_caller_waits(request.receive):
+        return await service.jobs.run(upload.load, load)
 
 
 @router.get("/outcomes/{task}")

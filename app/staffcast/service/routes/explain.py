@@ -1,24 +1,29 @@
+from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.explain.what_if import what_if
-from staffcast.ledger.decisions import WHAT_IF
-from staffcast.service.http.bodies import (
-    parse_body,
-    parse_json,
-    read_body,
-)
+from staffcast.decisions.recorder import as_decisions
+from staffcast.inference.model import LoadedModel
+from staffcast.ledger.decisions import WHAT_IF, Decision
+from staffcast.schema.records import Record
+from staffcast.service.http.answers import while_caller_waits
+from staffcast.service.http.bodies import read_body
 from staffcast.service.http.dependencies import (
     JsonBytes,
     ModelAtHorizon,
     Parts,
     Scorer,
 )
+from staffcast.service.http.idempotency import IDEMPOTENT, keyed
 from staffcast.service.http.openapi import RECORD, AnyChanges, AnyRecord, takes
 from staffcast.service.http.queries import Day
 from staffcast.service.http.shapes import Prediction
+from staffcast.service.parsing import parse_body, parse_json
+from staffcast.service.state import Service
 from staffcast.values.words import Value
 
 MOST_SCENARIOS = 1000
@@ -62,33 +67,51 @@ class WhatIf(Prediction):
     scenarios: list[Scenario]
 
 
-@router.post("/explain/{task}", response_model=Explanation, openapi_extra=takes(RECORD))
+@router.post(
+    "/explain/{task}", response_model=Explanation, openapi_extra=takes(RECORD) | IDEMPOTENT
+)
 async def explain(
     caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
 ) -> Response:
     """Score one employee, and say what each input contributes."""
-    record = predictor.intake.record(parse_json(await read_body(request)), day)
 
-    def work() -> bytes:
-        answer = service.explainer(predictor).explain(record)
-        return service.recorder.record(predictor, [record], [answer], caller.name, "explain", day)[
-            0
-        ]
+    def answer(body: bytes) -> tuple[Record, dict[str, Any]]:
+        record = predictor.intake.record(parse_json(body), day)
+        return record, service.explainer(predictor).explain(record)
 
-    return JsonBytes(await service.light.run(work))
+    return await _logged(request, answer, predictor, caller.name, "explain", day)
 
 
-@router.post("/what-if/{task}", response_model=WhatIf, openapi_extra=takes(Scenarios))
+@router.post("/what-if/{task}", response_model=WhatIf, openapi_extra=takes(Scenarios) | IDEMPOTENT)
 async def try_changes(
-    caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
-) -> Any:
+    caller: Scorer, predictor: ModelAtHorizon, day: Day, request: Request
+) -> Response:
     """Score one employee as they are, and under each set of changes."""
-    body = await read_body(request)
 
-    def work() -> bytes:
+    def answer(body: bytes) -> tuple[Record, dict[str, Any]]:
         asked = parse_body(body, Scenarios)
         record = predictor.intake.record(asked.record, day)
-        answer = what_if(predictor, record, asked.scenarios, day)
-        return service.recorder.record(predictor, [record], [answer], caller.name, WHAT_IF, day)[0]
+        return record, what_if(predictor, record, asked.scenarios, day)
 
-    return JsonBytes(await service.lane_for(body).run(work))
+    return await _logged(request, answer, predictor, caller.name, WHAT_IF, day)
+
+
+async def _logged(
+    request: Request,
+    answer: Callable[[bytes], tuple[Record, dict[str, Any]]],
+    model: LoadedModel,
+    key: str,
+    route: str,
+    day: date,
+) -> Response:
+    service: Service = request.scope["service"]
+    body, recorder = await read_body(request), service.recorder
+
+    def decide() -> Decision:
+        record, found = answer(body)
+        return as_decisions(model, [record], [found], [key], route, day, recorder.rulings)[0]
+
+    async with while_caller_waits(request.receive):
+        return JsonBytes(
+            await service.light.run(recorder.answer_once, decide, keyed(request, body))
+        )

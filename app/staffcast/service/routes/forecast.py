@@ -7,11 +7,8 @@ from pydantic import BaseModel, Field
 from staffcast.analysis.forecast.leavers import columns_named, forecast
 from staffcast.analysis.forecast.results import Forecast
 from staffcast.errors import InputError
-from staffcast.service.http.bodies import (
-    check_rows,
-    parse_body,
-    read_people,
-)
+from staffcast.service.http.answers import while_caller_waits
+from staffcast.service.http.bodies import read_people
 from staffcast.service.http.dependencies import (
     JsonBytes,
     Parts,
@@ -21,6 +18,9 @@ from staffcast.service.http.dependencies import (
 )
 from staffcast.service.http.openapi import RecordOrBadRow, takes
 from staffcast.service.http.queries import Horizon, Options, Version
+from staffcast.service.parsing import parse_body
+from staffcast.service.running.people import records_roster
+from staffcast.tables.limits import Limits
 
 router = APIRouter(tags=["Understand"])
 
@@ -47,17 +47,19 @@ async def forecast_leavers(
     """Expected leavers among JSON records or a table file. Nobody's own score is given or kept."""
     attrition = at_horizon(await choose_model(service, "attrition", version), horizon, options.day)
     performance = service.models.live.get("performance")
-    body, is_file, history = await read_people(request)
+    people = await read_people(request)
 
-    def work() -> str:
-        sent = Staff(records=[]) if is_file else parse_body(body, Staff)
-        check_rows(len(sent.records))
+    def work(limits: Limits) -> str:
+        sent = Staff(records=[]) if people.is_file else parse_body(people.body, Staff)
         if (group_by and sent.group_by) or (summed and sent.sum):
             raise InputError("Give group_by and sum in the body or in the address, not in both.")
         groups, column = sent.group_by or group_by, sent.sum or summed
-        asked = replace(options, history=history, columns=columns_named(groups, column))
-        intake = attrition.intake
-        staff = intake.file(body, asked) if is_file else intake.records(sent.records, asked)
+        asked = replace(options, columns=columns_named(groups, column))
+        if people.is_file:
+            staff = people.file_roster(attrition, asked, limits)
+        else:
+            staff = records_roster(attrition, sent.records, asked, limits)
         return forecast(attrition, staff, groups, performance, summed=column).model_dump_json()
 
-    return JsonBytes(await (service.bulk if is_file else service.lane_for(body)).run(work))
+    async with while_caller_waits(request.receive):
+        return JsonBytes(await service.jobs.run(people.load, work))

@@ -3,7 +3,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from staffcast.errors import UnavailableError
-from staffcast.service.http.dependencies import AnyKey, Parts
+from staffcast.service.http.dependencies import Parts, Scraper
 
 router = APIRouter(tags=["Operations"])
 
@@ -23,6 +23,6 @@ async def ready(service: Parts) -> dict[str, bool]:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(caller: AnyKey, service: Parts) -> Response:
+def metrics(caller: Scraper, service: Parts) -> Response:
     """Prometheus metrics, added up over every worker."""
     return Response(service.metrics.render(), media_type=CONTENT_TYPE_LATEST)

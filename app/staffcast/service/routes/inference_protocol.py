@@ -1,31 +1,33 @@
 """The Open Inference Protocol over REST, through the same validation, keys and log."""
 
-from datetime import date
 from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
-import orjson
 from fastapi import APIRouter, Depends, Header, Request, Response
 
-from staffcast.decisions.rosters import decide
+from staffcast.decisions.rosters import RosterDecisions
 from staffcast.errors import InputError, RecordError
 from staffcast.inference.predictor import Predictor
 from staffcast.intake.options import IntakeOptions
 from staffcast.service import limits
+from staffcast.service.http.answers import LongAnswer
 from staffcast.service.http.bodies import read_body
 from staffcast.service.http.dependencies import (
     AnyKey,
-    JsonBytes,
     Parts,
     Scorer,
     at_horizon,
     choose_model,
 )
+from staffcast.service.http.idempotency import IDEMPOTENT, keyed
 from staffcast.service.http.openapi import takes
+from staffcast.service.http.output_tensors import OUTPUT_TYPES, as_tensors, describe_tensor
 from staffcast.service.http.queries import Day, Horizon
 from staffcast.service.http.tensors import InferenceRequest, parse_inference
 from staffcast.service.routes import health
-from staffcast.service.state import Service
+from staffcast.service.running.jobs import Load
+from staffcast.service.running.scoring import Opened, Scoring, results_of
+from staffcast.tables.limits import Limits
 from staffcast.tasks import as_task
 
 _INPUT_TYPES = {
@@ -34,14 +36,6 @@ _INPUT_TYPES = {
     "flag": "BOOL",
     "category": "BYTES",
     "tenure": "BYTES",
-}
-_OUTPUT_TYPES = {
-    "probability": "FP64",
-    "prediction": "BOOL",
-    "band": "BYTES",
-    "prediction_id": "BYTES",
-    "warnings": "BYTES",
-    "employee_id": "BYTES",
 }
 _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
 
@@ -82,8 +76,10 @@ async def model_metadata(caller: AnyKey, service: Parts, predictor: _Model) -> d
         "name": manifest.task,
         "versions": [str(each) for each in service.models.store.versions(manifest.task)],
         "platform": "onnx_onnxv1",
-        "inputs": [_tensor(field.name, _INPUT_TYPES[field.kind], -1) for field in manifest.inputs],
-        "outputs": [_tensor(name, datatype, -1) for name, datatype in _OUTPUT_TYPES.items()],
+        "inputs": [
+            describe_tensor(field.name, _INPUT_TYPES[field.kind], -1) for field in manifest.inputs
+        ],
+        "outputs": [describe_tensor(name, datatype, -1) for name, datatype in OUTPUT_TYPES.items()],
     }
 
 
@@ -93,7 +89,7 @@ async def model_ready(service: Parts, predictor: _Model) -> dict[str, Any]:
     return {"name": predictor.manifest.task, **await health.ready(service)}
 
 
-@router.post("/v2/models/{task}/infer", openapi_extra=takes(InferenceRequest))
+@router.post("/v2/models/{task}/infer", openapi_extra=takes(InferenceRequest) | IDEMPOTENT)
 @router.post("/v2/models/{task}/versions/{version:int}/infer", include_in_schema=False)
 async def infer(
     caller: Scorer,
@@ -108,54 +104,30 @@ async def infer(
 ) -> Response:
     """One named tensor per input, each with a value per employee. One bad row refuses them all."""
     body = await read_body(request, limits.BULK_BYTES)
-    lane = service.lane_for(body)
-    job = service, at_horizon(predictor, horizon, day), body, json_length, caller.name, day
-    return JsonBytes(await lane.run(_infer, *job))
+    model = at_horizon(predictor, horizon, day)
+
+    def read(most: Limits) -> Opened:
+        asked, rows = parse_inference(body, json_length, model.manifest, most)
+        wanted = [output.name for output in asked.outputs or []] or list(OUTPUT_TYPES)
+        if not OUTPUT_TYPES.keys() >= set(wanted):
+            raise InputError(f"The outputs are {', '.join(OUTPUT_TYPES)}.")
+        roster = model.intake.records(rows, IntakeOptions(day=day).for_everyone())
+        for index, problems in roster.problems.items():
+            raise InputError(f"At index {index}, {RecordError(problems)}")
+        decisions = RosterDecisions(model, roster, caller.name, "infer", service.recorder.rulings)
+        return Opened(decisions, {"about": _about(model, asked.id), "outputs": wanted})
+
+    load = max(Load.of_json(body), Load.of_table(body))  # one byte of a tensor is a whole cell
+    scoring = Scoring(load, len(body), read, keyed(request, body, repr(json_length).encode()))
+    return LongAnswer(as_tensors(results_of(scoring, service.jobs, service.recorder)))
 
 
-def _infer(
-    service: Service,
-    predictor: Predictor,
-    body: bytes,
-    json_length: int | None,
-    key: str,
-    day: date,
-) -> bytes:
-    request, rows = parse_inference(body, json_length)
-    wanted = [output.name for output in request.outputs or []] or list(_OUTPUT_TYPES)
-    if not _OUTPUT_TYPES.keys() >= set(wanted):
-        raise InputError(f"The outputs are {', '.join(_OUTPUT_TYPES)}.")
-    roster = predictor.intake.records(rows, IntakeOptions(day=day).for_everyone())
-    for index, problems in roster.problems.items():
-        raise InputError(f"At index {index}, {RecordError(problems)}")
-    outputs: dict[str, list[Any]] = {name: [] for name in wanted}
-    for logged in decide(service.recorder, predictor, roster, key, "infer"):
-        for answer in map(orjson.loads, logged):
-            answer["warnings"] = " ".join(answer["warnings"])
-            answer["employee_id"] = (
-                "" if answer["employee_id"] is None else str(answer["employee_id"])
-            )
-            for name, data in outputs.items():
-                data.append(answer[name])
-    return orjson.dumps(
-        {
-            "model_name": predictor.manifest.task,
-            "model_version": str(predictor.bundle.version),
-            **({"id": request.id} if request.id is not None else {}),
-            "parameters": _about(predictor),
-            "outputs": [
-                _tensor(name, _OUTPUT_TYPES[name], len(data)) | {"data": data}
-                for name, data in outputs.items()
-            ],
-        }
-    )
-
-
-def _about(predictor: Predictor) -> dict[str, Any]:
+def _about(model: Predictor, request_id: str | None) -> dict[str, Any]:
     """What every answer must say, whichever outputs were asked for."""
-    warnings = " ".join(predictor.warnings)
-    return {"demo": predictor.manifest.demo, "warnings": warnings, **predictor.stated_horizon}
-
-
-def _tensor(name: str, datatype: str, length: int) -> dict[str, Any]:
-    return {"name": name, "datatype": datatype, "shape": [length]}
+    warnings = " ".join(model.warnings)
+    return {
+        "model_name": model.manifest.task,
+        "model_version": str(model.bundle.version),
+        **({"id": request_id} if request_id is not None else {}),
+        "parameters": {"demo": model.manifest.demo, "warnings": warnings, **model.stated_horizon},
+    }

@@ -4,31 +4,54 @@ from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel
 
+from staffcast.decisions.rosters import RosterDecisions
+from staffcast.service.http.answers import JSON_LINES, ROWS_HEADER, batch_answer
 from staffcast.service.http.bodies import read_body, read_people
 from staffcast.service.http.dependencies import JsonBytes, ModelAtHorizon, Parts, Scorer, admit
-from staffcast.service.http.openapi import RECORD, takes
+from staffcast.service.http.idempotency import IDEMPOTENT, keyed
+from staffcast.service.http.openapi import RECORD, RecordOrBadRow, takes
 from staffcast.service.http.queries import Day, Options
 from staffcast.service.http.shapes import BatchResults, Prediction
-from staffcast.service.running import bulk
+from staffcast.service.parsing import parse_body
+from staffcast.service.running.people import records_roster
+from staffcast.service.running.scoring import Opened, Scoring, results_of
+from staffcast.tables.limits import Limits
 from staffcast.tasks import TASKS, Task
 
 router = APIRouter(tags=["Predict"])
 
+_AS_JSON_LINES = {
+    "content": {JSON_LINES: {"schema": {"type": "string", "description": "A result a line."}}},
+    "headers": {
+        ROWS_HEADER: {
+            "description": "With JSON Lines: how many results will come.",
+            "schema": {"type": "integer"},
+        }
+    },
+}
 
-@router.post("/predict/{task}", response_model=Prediction, openapi_extra=takes(RECORD))
+
+class Batch(BaseModel):
+    records: list[RecordOrBadRow]
+
+
+@router.post("/predict/{task}", response_model=Prediction, openapi_extra=takes(RECORD) | IDEMPOTENT)
 async def predict(
     caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
 ) -> Response:
     """Score one employee."""
     body = await read_body(request)
-    return JsonBytes(await service.batcher.predict(predictor, body, caller.name, day))
+    answer = service.batcher.predict(predictor, body, caller.name, day, keyed(request, body))
+    return JsonBytes(await answer)
 
 
 @router.post(
     "/predict/{task}/batch",
     response_model=BatchResults,
-    openapi_extra=takes(bulk.Batch, or_file=True),
+    responses={200: _AS_JSON_LINES},
+    openapi_extra=takes(Batch, or_file=True) | IDEMPOTENT,
 )
 async def predict_batch(
     caller: Scorer,
@@ -39,12 +62,26 @@ async def predict_batch(
     reasons: Annotated[int, Query(ge=0, le=100, description="Top reasons per record.")] = 0,
     include_leavers: Annotated[bool, Query(description="Score those who have left too.")] = False,
 ) -> Response:
-    """Score JSON records or a table file. A row that is not scored has `skipped` or `error`."""
-    body, is_file, history = await read_people(request)
-    options = replace(options, include_leavers=include_leavers, history=history)
-    lane = service.bulk if is_file or reasons else service.lane_for(body)
-    job = service, predictor, body, is_file, options, caller.name, reasons
-    return JsonBytes(await lane.run(bulk.score_batch, *job))
+    """Score JSON records or a table file. A row that is not scored has `skipped` or `error`.
+
+    With `Accept: application/x-ndjson` the results come as they are made, one a line. Closing the
+    connection stops the work.
+    """
+    people = await read_people(request)
+    options = replace(options, include_leavers=include_leavers, answer_repeats=not people.is_file)
+
+    def read(limits: Limits) -> Opened:
+        if people.is_file:
+            roster = people.file_roster(predictor, options, limits)
+        else:
+            records = parse_body(people.body, Batch).records
+            roster = records_roster(predictor, records, options, limits)
+        find = partial(service.explainer(predictor).reasons, top=reasons) if reasons else None
+        rulings = service.recorder.rulings
+        return Opened(RosterDecisions(predictor, roster, caller.name, "batch", rulings, find), {})
+
+    scoring = Scoring(people.load, len(people.body), read, keyed(request, *people.content))
+    return batch_answer(request, results_of(scoring, service.jobs, service.recorder))
 
 
 async def _predict_live(task: Task, request: Request) -> Response:

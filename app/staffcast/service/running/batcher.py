@@ -6,25 +6,31 @@ whatever arrives while it is being scored becomes the next.
 
 import asyncio
 import threading
-from collections import defaultdict
 from datetime import date
 from queue import SimpleQueue
+from typing import NamedTuple
 
-from staffcast.decisions.recorder import Recorder, as_decisions
+from staffcast.decisions.recorder import Recorder, as_decisions, whole_reply
 from staffcast.errors import StaffcastError, without_frames
 from staffcast.inference.predictor import Predictor
-from staffcast.schema.records import Record
+from staffcast.ledger.decisions import Decision
+from staffcast.ledger.replies import KeyedRequest
 from staffcast.service import limits
-from staffcast.service.http.bodies import parse_json
+from staffcast.service.parsing import parse_json
 from staffcast.service.running.lanes import overloaded
 
 _FULL_BATCH = 128
 
-_Waiting = tuple[bytes, str, asyncio.Future[bytes]]  # the body, the key's name and the answer
-_Question = tuple[Predictor, date]
-_Batch = dict[_Question, list[_Waiting]]
-_Valid = tuple[Record, str, asyncio.Future[bytes]]
-_Outcome = tuple[asyncio.Future[bytes], bytes | Exception]
+
+class _Asked(NamedTuple):
+    body: bytes
+    key: str  # the API key's name
+    keyed: KeyedRequest | None
+    answer: asyncio.Future[bytes]
+
+
+_Batch = dict[tuple[Predictor, date], list[_Asked]]
+_Outcomes = dict[asyncio.Future[bytes], bytes | Exception]
 
 
 class Batcher:
@@ -40,14 +46,19 @@ class Batcher:
         threading.Thread(target=self._work, name="batcher", daemon=True).start()
 
     def predict(
-        self, predictor: Predictor, body: bytes, key: str, day: date
+        self,
+        predictor: Predictor,
+        body: bytes,
+        key: str,
+        day: date,
+        keyed: KeyedRequest | None = None,
     ) -> asyncio.Future[bytes]:
         """The logged prediction, as JSON. A bad record fails alone."""
         waiting = self._next.setdefault((predictor, day), [])
         if len(waiting) >= limits.WAITING_RECORDS:
             raise overloaded()
         answer: asyncio.Future[bytes] = self._loop.create_future()
-        waiting.append((body, key, answer))
+        waiting.append(_Asked(body, key, keyed, answer))
         if not self._busy:
             self._busy = True
             self._loop.call_soon(self._gather, 0, 0)
@@ -68,26 +79,54 @@ class Batcher:
         while True:
             self._loop.call_soon_threadsafe(self._deliver, self._outcomes(self._batches.get()))
 
-    def _outcomes(self, batch: _Batch) -> list[_Outcome]:
-        valid, refused = _read(batch)
-        answers = [answer for each in valid.values() for _, _, answer in each]
+    def _outcomes(self, batch: _Batch) -> _Outcomes:
+        outcomes: _Outcomes = {}
         try:
-            return [*zip(answers, self._score(valid), strict=True), *refused]
+            self._commit(self._decide(batch, outcomes), outcomes)
         except Exception as error:
-            return [*((answer, error) for answer in answers), *refused]
+            everyone = (asked.answer for waiting in batch.values() for asked in waiting)
+            return dict.fromkeys(everyone, error) | outcomes
+        return outcomes
 
-    def _score(self, valid: dict[_Question, list[_Valid]]) -> list[bytes]:
-        decisions = []
-        for (predictor, day), each in valid.items():
-            records, keys, _ = zip(*each, strict=True)
-            answers = predictor.answer(records)
+    def _decide(self, batch: _Batch, outcomes: _Outcomes) -> list[tuple[_Asked, Decision]]:
+        """A record that cannot be read gets its outcome here."""
+        decided: list[tuple[_Asked, Decision]] = []
+        for (predictor, day), waiting in batch.items():
+            valid, records = [], []
+            for asked in waiting:
+                try:
+                    records.append(predictor.intake.record(parse_json(asked.body), day))
+                    valid.append(asked)
+                except StaffcastError as error:
+                    outcomes[asked.answer] = self._first_answer(asked) or without_frames(error)
+                except Exception as error:  # a fault, whose frames the process log needs
+                    outcomes[asked.answer] = error
+            answers, keys = predictor.answer(records), [asked.key for asked in valid]
             rulings = self._recorder.rulings
-            decisions += as_decisions(predictor, records, answers, keys, "predict", day, rulings)
-        self._recorder.commit(decisions)  # one flush, however many models
-        return [decision.answer for decision in decisions]
+            made = as_decisions(predictor, records, answers, keys, "predict", day, rulings)
+            decided += zip(valid, made, strict=True)
+        return decided
 
-    def _deliver(self, outcomes: list[_Outcome]) -> None:
-        for answer, outcome in outcomes:
+    def _commit(self, decided: list[tuple[_Asked, Decision]], outcomes: _Outcomes) -> None:
+        """One flush however many models, and one more for requests with an idempotency key."""
+        plain = {asked.answer: made for asked, made in decided if asked.keyed is None}
+        self._recorder.commit(list(plain.values()))
+        outcomes |= {answer: made.answer for answer, made in plain.items()}
+        keyed = {asked: whole_reply(asked.keyed, made) for asked, made in decided if asked.keyed}
+        if keyed:
+            logged = self._recorder.commit_once(list(keyed.values()))
+            for (asked, reply), is_first in zip(keyed.items(), logged, strict=True):
+                first = reply.parts[0].body if is_first else self._first_answer(asked)
+                outcomes[asked.answer] = first or overloaded()  # it expired this very moment
+
+    def _first_answer(self, asked: _Asked) -> bytes | Exception | None:
+        try:
+            return self._recorder.first_answer(asked.keyed) if asked.keyed else None
+        except StaffcastError as error:
+            return without_frames(error)
+
+    def _deliver(self, outcomes: _Outcomes) -> None:
+        for answer, outcome in outcomes.items():
             if answer.cancelled():
                 continue
             if isinstance(outcome, Exception):
@@ -95,20 +134,3 @@ class Batcher:
             else:
                 answer.set_result(outcome)
         self._gather(0, 0)
-
-
-def _read(batch: _Batch) -> tuple[dict[_Question, list[_Valid]], list[_Outcome]]:
-    """The records that can be scored, and the error of each of the others."""
-    valid: dict[_Question, list[_Valid]] = defaultdict(list)
-    refused: list[_Outcome] = []
-    for (predictor, day), waiting in batch.items():
-        for body, key, answer in waiting:
-            try:
-                record = predictor.intake.record(parse_json(body), day)
-            except StaffcastError as error:
-                refused.append((answer, without_frames(error)))
-            except Exception as error:  # a fault, whose frames the process log needs
-                refused.append((answer, error))
-            else:
-                valid[predictor, day].append((record, key, answer))
-    return valid, refused

@@ -26,12 +26,21 @@ class Keyring:
         self._callers = self._store.active() | self._fixed
 
     def admit(self, authorization: bytes, scope: Scope | None) -> Caller:
-        """The caller, if the Authorization header holds a key with the scope (None: any key)."""
-        scheme, _, secret = authorization.decode(errors="replace").partition(" ")
-        caller = self._anyone or self._callers.get(hash_key(secret.strip()))
-        if caller is None or (scheme.lower() != "bearer" and not self._anyone):
+        """The caller, if the Authorization header holds a key with the scope.
+
+        None takes any key but a scraper's. Any key at all may read the metrics.
+        """
+        caller = self._anyone or self._callers.get(hash_key(bearer_secret(authorization)))
+        if caller is None:
             detail = "Send a valid key, as `Authorization: Bearer KEY`."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
-        if scope is not None and scope not in caller.scopes:
+        if scope is None and caller.scopes == {"metrics"}:
+            raise HTTPException(403, "This key may only read /metrics.")
+        if scope not in caller.scopes and scope not in (None, "metrics"):
             raise HTTPException(403, f"This needs a key with the {scope} scope.")
         return caller
+
+
+def bearer_secret(authorization: bytes) -> str:
+    scheme, _, secret = authorization.decode(errors="replace").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""

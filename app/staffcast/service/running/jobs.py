@@ -1,0 +1,127 @@
+"""Work on many rows. Jobs take turns a step at a time, and open only when there is memory."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar, TypeVarTuple
+
+from staffcast.errors import TooLargeError
+from staffcast.service import limits
+from staffcast.service.running.lanes import Lane, overloaded
+from staffcast.tables.limits import UPLOAD_LIMITS, Limits
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+_SMALL = Limits(
+    rows=limits.SMALL_JOB_ROWS,
+    columns=UPLOAD_LIMITS.columns,
+    cells=limits.SMALL_JOB_CELLS,
+    unpacked_bytes=limits.SMALL_JOB_UNPACKED_BYTES,
+)
+
+# As measured by benchmarks/memory.py.
+PARSED_JSON_BYTES = 10  # for each byte of a body
+_BOOKKEEPING_BYTES = 50 * limits.MIB  # for the most rows, however short, and their answer
+_LARGEST_TABLE_BYTES = 200 * limits.MIB
+
+
+class Load(NamedTuple):
+    """What is known of a job before it is read."""
+
+    may_be_small: bool
+    most_bytes: int
+
+    @classmethod
+    def of_json(cls, body: bytes) -> "Load":
+        most_bytes = PARSED_JSON_BYTES * len(body) + _BOOKKEEPING_BYTES
+        return cls(len(body) <= limits.SMALL_JOB_BYTES, most_bytes)
+
+    @classmethod
+    def of_table(cls, *files: bytes) -> "Load":
+        """A few kilobytes may unpack to the largest table."""
+        may_be_small = len(files) == 1 and len(files[0]) <= limits.SMALL_JOB_BYTES
+        return cls(may_be_small, _LARGEST_TABLE_BYTES * len(files))
+
+
+LARGE_LOAD = Load(may_be_small=False, most_bytes=_LARGEST_TABLE_BYTES)
+
+
+class Room:
+    """A limited amount, given out in the order of asking."""
+
+    def __init__(self, size: int, most_waiting: int) -> None:
+        self._size = self._free = size
+        self._places_in_queue = most_waiting
+        self._queue = asyncio.Lock()
+        self._freed = asyncio.Event()
+
+    async def take(self, wanted: int) -> int:
+        """Returns the amount taken. Whoever wants more than there is gets all of it."""
+        amount = min(wanted, self._size)
+        if not self._places_in_queue:
+            raise overloaded()
+        self._places_in_queue -= 1
+        try:
+            async with self._queue:
+                while amount > self._free:
+                    self._freed.clear()
+                    await self._freed.wait()
+                self._free -= amount
+        finally:
+            self._places_in_queue += 1
+        return amount
+
+    def give_back(self, amount: int) -> None:
+        self._free += amount
+        self._freed.set()
+
+
+class Jobs:
+    def __init__(self, light: Lane) -> None:
+        self.light = light
+        self.places = Room(limits.OPEN_SMALL_JOBS, limits.WAITING_SMALL_JOBS)
+        # One thread: more would only slow down the single records and small jobs beside it.
+        self.heavy = Lane(1, limits.WAITING_BIG_JOBS)
+        self.memory = Room(limits.OPEN_BIG_JOB_BYTES, limits.WAITING_BIG_JOBS)
+
+    @contextmanager
+    def begin(self) -> Iterator["Job"]:
+        job = Job(self)
+        try:
+            yield job
+        finally:
+            job.keep(0)
+
+    async def run(self, load: Load, work: Callable[[Limits], Result]) -> Result:
+        """A job of one step."""
+        with self.begin() as job:
+            return await job.read(load, work)
+
+
+class Job:
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._lane, self._room, self._taken = jobs.light, jobs.places, 0
+
+    async def read(self, load: Load, work: Callable[[Limits], Result]) -> Result:
+        """`work` raises TooLargeError past the limits that it is given, and changes nothing."""
+        if load.may_be_small:
+            self._taken = await self._room.take(1)
+            try:
+                return await self.step(work, _SMALL)
+            except TooLargeError:
+                self.keep(0)
+        self._lane, self._room = self._jobs.heavy, self._jobs.memory
+        self._taken = await self._room.take(load.most_bytes)
+        return await self.step(work, UPLOAD_LIMITS)
+
+    async def step(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Each step joins the back of its lane's queue."""
+        return await self._lane.run(work, *arguments)
+
+    def keep(self, most: int) -> None:
+        """Give back all that was taken beyond this."""
+        spare = max(0, self._taken - most)
+        self._room.give_back(spare)
+        self._taken -= spare
