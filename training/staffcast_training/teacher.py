@@ -8,7 +8,7 @@ The weights are fitted on out-of-fold predictions, so a member that overfits get
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -48,7 +48,8 @@ class Profiles(NamedTuple):
 
 @dataclass(frozen=True)
 class Teacher:
-    models: list[Any]
+    members: list[Member]  # those that earned a weight
+    models: list[Any]  # the same, fitted
     weights: Floats  # (models,)
     intercept: float
     out_of_fold: Probabilities  # for the folds' validation rows, in the order of the rows
@@ -56,6 +57,11 @@ class Teacher:
     def predict(self, matrix: Matrix) -> Probabilities:
         pieces = np.array_split(matrix, 1 + len(matrix) // _PIECE_ROWS)
         return np.concatenate(side_by_side(self._predict_piece, pieces))
+
+    def refit(self, matrix: Matrix, outcome: Outcome, seed: int) -> "Teacher":
+        """The same members and weights, on more rows."""
+        models = side_by_side(lambda member: _fit(member, matrix, outcome, seed), self.members)
+        return replace(self, models=models)
 
     def _predict_piece(self, matrix: Matrix) -> Probabilities:
         log_odds = np.full(len(matrix), self.intercept)
@@ -80,9 +86,9 @@ def fit_teacher(
     fold = np.repeat(np.arange(len(folds)), [len(validation) for _, validation in folds])
     weights, intercept = _blend(opinions, outcome[rows])
     chosen = [member for member, weight in zip(members, weights, strict=True) if weight]
-    models = side_by_side(lambda member: _fit(member, matrix, outcome, seed), chosen)
     out_of_fold = _blend_out_of_fold(opinions, outcome[rows], fold)[np.argsort(rows)]
-    return Teacher(models, weights[weights > 0], intercept, out_of_fold)
+    weighed = Teacher(chosen, [], weights[weights > 0], intercept, out_of_fold)
+    return weighed.refit(matrix, outcome, seed)
 
 
 def invent_profiles(matrix: Matrix, count: int, seed: int, shares: Sequence[float]) -> Profiles:

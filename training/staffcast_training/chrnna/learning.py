@@ -1,5 +1,6 @@
 """Training the network: on outcomes, as the paper does, or on a teacher's probabilities."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,18 +9,20 @@ from scipy.special import logit
 from sklearn.linear_model import Ridge
 
 from staffcast.schema.encoder import Matrix
-from staffcast_training.chrnna.backend import keras
-from staffcast_training.chrnna.network import LINEAR, MIDDLE_LEVEL, Network
+from staffcast_training.chrnna.backend import keras, tf
+from staffcast_training.chrnna.encoder import embed
+from staffcast_training.chrnna.network import LINEAR, MIDDLE_LEVEL, Network, Tensor
 
-PAPER_EPOCHS = 200
+_PAPER_EPOCHS = 200
 _PAPER_BATCH = 128
 _PAPER_MOST_STEPS = 8000  # 200 epochs of 5,120 rows; a larger table gets fewer epochs
 _CURVE_POINTS = 20
 
-BATCH = 256
+_EPOCHS = 3
+_BATCH = 256
 _PEAK_RATE = 0.01
 _WARM_UP = 0.05
-_STEPS_PER_CALL = 32  # a step is so small that calling it from Python adds half again
+_WEIGHT_DECAY = 0.1
 
 
 class Lesson(NamedTuple):
@@ -35,47 +38,67 @@ class Epoch(NamedTuple):
     validation_loss: float
 
 
-def learn_outcomes(network: Network, lesson: Lesson, held_back: Lesson) -> list[Epoch]:
-    steps_per_epoch = -(-len(lesson.levels) // _PAPER_BATCH)
-    epochs = min(PAPER_EPOCHS, _PAPER_MOST_STEPS // steps_per_epoch)
-    return _learn(network, keras.optimizers.Adam(), lesson, held_back, epochs, _PAPER_BATCH)
+class _Plan(NamedTuple):
+    optimizer: Any
+    epochs: int
+    batch: int
 
 
-def imitate(network: Network, lesson: Lesson, held_back: Lesson, epochs: int) -> list[Epoch]:
-    steps = epochs * -(-len(lesson.levels) // BATCH)
-    warm_up = round(_WARM_UP * steps)
+def learn_outcomes(network: Network, lesson: Lesson, held_back: Lesson, seed: int) -> list[Epoch]:
+    steps_per_epoch = math.ceil(len(lesson.levels) / _PAPER_BATCH)
+    epochs = min(_PAPER_EPOCHS, _PAPER_MOST_STEPS // steps_per_epoch)
+    plan = _Plan(keras.optimizers.Adam(), epochs, _PAPER_BATCH)
+    return _learn(network, plan, lesson, held_back, seed)
+
+
+def imitate(network: Network, lesson: Lesson, held_back: Lesson, seed: int) -> list[Epoch]:
+    steps = _EPOCHS * math.ceil(len(lesson.levels) / _BATCH)
+    warm_up = math.ceil(_WARM_UP * steps)
     rate = keras.optimizers.schedules.CosineDecay(
         0.0, steps - warm_up, warmup_target=_PEAK_RATE, warmup_steps=warm_up
     )
-    return _learn(
-        network, keras.optimizers.Adam(rate, beta_2=0.99), lesson, held_back, epochs, BATCH
-    )
+    optimizer = keras.optimizers.Adam(rate, beta_2=0.99, weight_decay=_WEIGHT_DECAY)
+    optimizer.exclude_from_weight_decay(network.get_layer(LINEAR).weights)
+    return _learn(network, _Plan(optimizer, _EPOCHS, _BATCH), lesson, held_back, seed)
 
 
 def start_linear(network: Network, lesson: Lesson) -> None:
     """Start the linear path at its best, and leave the other layers only what it cannot say."""
     line = Ridge().fit(lesson.levels - MIDDLE_LEVEL, logit(lesson.targets))
-    network.get_layer(LINEAR).set_weights([line.coef_[:, np.newaxis]])
+    network.get_layer(LINEAR).set_weights([line.coef_[:, np.newaxis], line.intercept_.reshape(1)])
 
 
 def _learn(
-    network: Network, optimizer: Any, lesson: Lesson, held_back: Lesson, epochs: int, batch: int
+    network: Network, plan: _Plan, lesson: Lesson, held_back: Lesson, seed: int
 ) -> list[Epoch]:
-    loss = keras.losses.BinaryCrossentropy(from_logits=True)
-    network.compile(optimizer, loss, jit_compile=False, steps_per_execution=_STEPS_PER_CALL)
-    every = max(1, epochs // _CURVE_POINTS)
-    history = network.fit(
-        *_as_floats(lesson),
-        batch_size=batch,
-        epochs=epochs,
-        validation_data=_as_floats(held_back),
-        validation_batch_size=1024,
-        validation_freq=every,
-        verbose=0,
-    ).history
-    numbers = range(every, epochs + 1, every)
-    return list(map(Epoch, numbers, history["loss"][every - 1 :: every], history["val_loss"]))
+    """Keras's `fit` takes longer to set itself up than this network takes to learn."""
+    step = _step_function(network, plan.optimizer)
+    random, targets = np.random.default_rng(seed), lesson.targets.astype(np.float32)
+    curve = []
+    for number in range(1, plan.epochs + 1):
+        order = random.permutation(len(targets))
+        batches = np.array_split(order, math.ceil(len(order) / plan.batch))
+        losses = [float(step(lesson.levels[rows], targets[rows])) for rows in batches]
+        if number % max(1, plan.epochs // _CURVE_POINTS) == 0:
+            log_odds = embed(network, held_back.levels)
+            unseen = _cross_entropy(held_back.targets.astype(np.float32), log_odds)
+            curve.append(Epoch(number, float(np.mean(losses)), float(unseen)))
+    return curve
 
 
-def _as_floats(lesson: Lesson) -> tuple[Matrix, Matrix]:
-    return lesson.levels, lesson.targets.astype(np.float32)[:, np.newaxis]
+def _step_function(network: Network, optimizer: Any) -> Any:
+    weights = network.trainable_variables
+    optimizer.build(weights)
+
+    def step(levels: Tensor, targets: Tensor) -> Tensor:
+        with tf.GradientTape() as tape:
+            loss = _cross_entropy(targets, network(levels, training=True))
+        optimizer.apply(tape.gradient(loss, weights))
+        return loss
+
+    signature = [tf.TensorSpec(network.input_shape), tf.TensorSpec([None])]
+    return tf.function(step, input_signature=signature, autograph=False)
+
+
+def _cross_entropy(targets: Tensor, log_odds: Tensor) -> Tensor:
+    return tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(targets, log_odds[:, 0]))

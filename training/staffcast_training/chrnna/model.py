@@ -13,8 +13,7 @@ from staffcast.schema.encoder import Matrix
 from staffcast.tasks import Recipe
 from staffcast_training.chrnna.export import attach_vote, export_encoder
 from staffcast_training.chrnna.learning import Epoch
-from staffcast_training.chrnna.network import Network
-from staffcast_training.chrnna.recipes import Trained, train_as_published, train_by_default
+from staffcast_training.chrnna.recipes import TrainedChrnna, train_as_published, train_by_default
 from staffcast_training.examples import Examples
 from staffcast_training.fitted import Probabilities, Progress, Validation
 
@@ -30,7 +29,7 @@ class PerformanceModel:
     recipe: Recipe
     seed: int
     columns: list[int]
-    trained: Trained
+    trained: TrainedChrnna
     encoder: onnx.ModelProto  # already checked against the Keras original
 
     @property
@@ -62,7 +61,7 @@ class PerformanceModel:
         return _probes(matrix)
 
     def refit(self, examples: Examples, progress: Progress) -> "PerformanceModel":
-        return fit_performance(examples, self.recipe, self.seed, progress, self.trained.network)
+        return fit_performance(examples, self.recipe, self.seed, progress, self.trained)
 
 
 def fit_performance(
@@ -70,7 +69,7 @@ def fit_performance(
     recipe: Recipe,
     seed: int,
     progress: Progress,
-    earlier: Network | None = None,
+    earlier: TrainedChrnna | None = None,
 ) -> PerformanceModel:
     if recipe == "paper":
         trained = train_as_published(examples, seed, progress)
@@ -82,7 +81,9 @@ def fit_performance(
 
 
 def _probes(matrix: Matrix) -> Matrix:
-    """Real rows, points half-way between them, opposite rows, and one level throughout."""
+    """Real rows, points half-way between them, opposite rows, blanks, and one level throughout."""
     rows = matrix[:_PROBED_ROWS]
     flat = np.repeat(np.arange(1, 6, dtype=np.float32)[:, np.newaxis], matrix.shape[1], axis=1)
-    return np.concatenate([rows, (rows + np.roll(rows, 1, axis=0)) / 2, 6 - rows, flat])
+    halfway = (rows + np.roll(rows, 1, axis=0)) / 2
+    with_a_blank = np.where(np.eye(*rows.shape), np.float32(np.nan), rows)
+    return np.concatenate([rows, halfway, 6 - rows, with_a_blank, flat])

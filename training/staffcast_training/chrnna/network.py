@@ -6,11 +6,14 @@ With n ratings, and the paper's sizes:
                   -> self-attention (n-3, 64) -> pooled (64) -> log-odds
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from staffcast.bundle.manifest import MODEL_INPUT
 from staffcast_training.chrnna.backend import keras
+from staffcast_training.chrnna.blanks import Filling, fill
+from staffcast_training.chrnna.pairs import agreements
 
 Network = Any  # a keras.Model
 Tensor = Any
@@ -29,36 +32,46 @@ class Design:
     gated: bool = True  # an LSTM, and not a plain RNN
     attention: bool = True
     dropout: float = 0
+    most_positions: int = 0  # max-pooling leaves no more than these for the recurrent layer
     rating_width: int = 0  # each rating gets its own learned code, this wide
     dense: tuple[int, ...] = ()  # layers that pool the positions, in place of their mean
     linear_path: bool = False  # from the levels straight to the log-odds
 
 
 PAPER_DESIGN = Design(filters=(13, 26), units=64, dropout=0.5)
-DEFAULT_DESIGN = Design(filters=(8, 8), units=8, rating_width=8, dense=(96, 32), linear_path=True)
+DEFAULT_DESIGN = Design(
+    filters=(8, 8), units=8, most_positions=5, rating_width=8, dense=(96, 32), linear_path=True
+)
 
 
-def build_network(design: Design, ratings: int, seed: int) -> Network:
+def build_network(design: Design, filling: Filling, seed: int) -> Network:
     """Levels (rows, ratings) to log-odds (rows, 1). The last hidden layer is named HIDDEN."""
     keras.backend.clear_session()  # layers are numbered, and the numbers end up in model.onnx
     keras.utils.set_random_seed(seed)
-    levels = keras.Input((ratings,), name=MODEL_INPUT)
+    ratings = len(filling.means)
+    given = keras.Input((ratings,), name=MODEL_INPUT)
+    filler = FilledBlanks()
+    levels = filler(given)
+    filler.set_weights(filling)
     centred = levels - MIDDLE_LEVEL if design.rating_width else levels
     codes = keras.layers.Reshape((ratings, 1))(centred)
     if design.rating_width:
         codes = RatingCodes(design.rating_width)(codes)
-    pooled = _pool(design, _read_sequence(design, codes), codes)
+    pooled = _pool(design, _read_sequence(design, codes), codes, levels)
     log_odds = keras.layers.Dense(1)(keras.layers.Dropout(design.dropout, name=HIDDEN)(pooled))
     if design.linear_path:
-        linear = keras.layers.Dense(1, kernel_initializer="zeros", use_bias=False, name=LINEAR)
+        linear = keras.layers.Dense(1, kernel_initializer="zeros", name=LINEAR)
         log_odds += linear(centred)
-    return keras.Model(levels, log_odds)
+    return keras.Model(given, log_odds)
 
 
 def _read_sequence(design: Design, sequence: Tensor) -> Tensor:
     for filters in design.filters:
         sequence = keras.layers.Conv1D(filters, 2, activation="relu")(sequence)
-    if design.filters:
+    if design.filters and design.most_positions:
+        width = math.ceil(sequence.shape[1] / design.most_positions)
+        sequence = keras.layers.MaxPooling1D(max(width, 2), padding="same")(sequence)
+    elif design.filters:
         sequence = keras.layers.MaxPooling1D(2, strides=1)(sequence)
     if design.units and design.gated:
         # cuDNN's LSTM would export as an operator that only TensorFlow has.
@@ -72,14 +85,31 @@ def _read_sequence(design: Design, sequence: Tensor) -> Tensor:
     return sequence
 
 
-def _pool(design: Design, sequence: Tensor, codes: Tensor) -> Tensor:
+def _pool(design: Design, sequence: Tensor, codes: Tensor, levels: Tensor) -> Tensor:
     if not design.dense:
         return keras.layers.GlobalAveragePooling1D()(sequence)
     # Max-pooling blurs neighbouring ratings, so the dense layers see each one's own code too.
-    pooled = keras.layers.Concatenate()([keras.layers.Flatten()(x) for x in (sequence, codes)])
+    flat = [keras.layers.Flatten()(each) for each in (sequence, codes)]
+    pooled = keras.layers.Concatenate()([*flat, Agreements()(levels)])
     for width in design.dense:
         pooled = keras.layers.Dense(width, activation="relu")(pooled)
     return pooled
+
+
+@keras.saving.register_keras_serializable("staffcast")
+class FilledBlanks(keras.layers.Layer):  # type: ignore[misc]
+    def build(self, shape: tuple[int, ...]) -> None:
+        self.means = self.add_weight((shape[1],), "zeros", trainable=False)
+        self.slopes = self.add_weight((shape[1], shape[1]), "zeros", trainable=False)
+
+    def call(self, levels: Tensor) -> Tensor:
+        return fill(levels, Filling(self.means, self.slopes), keras.ops)
+
+
+@keras.saving.register_keras_serializable("staffcast")
+class Agreements(keras.layers.Layer):  # type: ignore[misc]
+    def call(self, levels: Tensor) -> Tensor:
+        return agreements(levels, keras.ops)
 
 
 @keras.saving.register_keras_serializable("staffcast")

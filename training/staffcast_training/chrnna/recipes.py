@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from staffcast.schema.encoder import Matrix
+from staffcast_training.chrnna.blanks import fill, fit_filling
 from staffcast_training.chrnna.encoder import compact_encoder, embed, hidden_encoder
 from staffcast_training.chrnna.learning import Epoch, Lesson, imitate, learn_outcomes, start_linear
 from staffcast_training.chrnna.members import rating_members
@@ -17,41 +19,44 @@ from staffcast_training.chrnna.network import (
 )
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Progress, Validation
-from staffcast_training.teacher import Teacher, fit_teacher, invent_profiles
+from staffcast_training.teacher import Profiles, Teacher, fit_teacher, invent_profiles
 
 _FOLDS = 5
 _MOST_FOLD_ROWS = 20_000
 _MOST_PAPER_ROWS = 20_000  # its index grows with the table, and so does the cost of each score
 
-_PROFILES_PER_ROW = 30
-_FEWEST_PROFILES, _MOST_PROFILES = 2_000, 80_000
+_PROFILES_PER_ROW = 40
+_FEWEST_PROFILES, _MOST_FIRST_PROFILES, _MOST_FURTHER_PROFILES = 4_000, 45_000, 75_000
 _HELD_BACK_PROFILES = 2_000
 _INDEXED_PROFILES = 16_000
-_EPOCHS, _FURTHER_EPOCHS = 5, 3
+_SHARE_BETWEEN_LEVELS = 0.1
 _SWAPPED = (0.1, 0.25, 0.4)
 _FEWEST_PROTOTYPES, _MOST_PROTOTYPES = 24, 128
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedChrnna:
     network: Network
     encoder: Network
     index: Index
     validation: Validation
     learning_curve: list[Epoch]
+    teacher: Teacher | None = None  # the paper has none
 
 
 def train_as_published(
     examples: Examples, seed: int, progress: Progress, design: Design = PAPER_DESIGN
-) -> Trained:
+) -> TrainedChrnna:
     """Learn from three quarters and validate on the rest: with a test fifth, that is 60/20/20."""
     sample = _sample(examples, _MOST_PAPER_ROWS, seed)
     examples = examples.take(sample)
     training, validation = next(examples.folds(4, seed))
-    lessons = (Lesson(examples.matrix[at], examples.outcome[at]) for at in (training, validation))
+    lesson, held_back = (
+        Lesson(examples.matrix[at], examples.outcome[at]) for at in (training, validation)
+    )
     progress("Training the network")
-    network = build_network(design, len(examples.fields), seed)
-    curve = learn_outcomes(network, *lessons)
+    network = build_network(design, fit_filling(examples.matrix), seed)
+    curve = learn_outcomes(network, lesson, held_back, seed)
     progress("Indexing the neighbours")
     encoder = hidden_encoder(network)
     embeddings = embed(encoder, examples.matrix)
@@ -59,15 +64,30 @@ def train_as_published(
         embeddings[validation]
     )
     index = index_people(embeddings, examples.outcome)
-    return Trained(network, encoder, index, Validation(sample[validation], unseen), curve)
+    return TrainedChrnna(network, encoder, index, Validation(sample[validation], unseen), curve)
 
 
 def train_by_default(
-    examples: Examples, seed: int, progress: Progress, earlier: Network | None = None
-) -> Trained:
-    """A network that carries on from an `earlier` one needs fewer epochs."""
+    examples: Examples, seed: int, progress: Progress, earlier: TrainedChrnna | None = None
+) -> TrainedChrnna:
+    """Given an `earlier` model, keep its teacher's weights and carry on from its network."""
     progress("Fitting the teacher")
-    return learn_from(*teach(examples, seed), examples, seed, progress, DEFAULT_DESIGN, earlier)
+    if earlier is None or earlier.teacher is None:
+        return learn_from(*teach(examples, seed), examples, seed, progress, DEFAULT_DESIGN)
+    teacher = earlier.teacher.refit(_filled(examples), examples.outcome, seed)
+    return learn_from(
+        teacher, earlier.validation, examples, seed, progress, DEFAULT_DESIGN, earlier.network
+    )
+
+
+def teach(examples: Examples, seed: int) -> tuple[Teacher, Validation]:
+    sample = _sample(examples, _MOST_FOLD_ROWS, seed)
+    folds = [
+        (sample[one], sample[other]) for one, other in examples.take(sample).folds(_FOLDS, seed)
+    ]
+    members = rating_members(len(examples), len(examples.fields), seed)
+    teacher = fit_teacher(members, _filled(examples), examples.outcome, folds, seed)
+    return teacher, Validation(sample, teacher.out_of_fold)
 
 
 def learn_from(
@@ -78,18 +98,22 @@ def learn_from(
     progress: Progress,
     design: Design,
     earlier: Network | None = None,
-) -> Trained:
+) -> TrainedChrnna:
     progress("Training the network")
-    count = int(np.clip(_PROFILES_PER_ROW * len(examples), _FEWEST_PROFILES, _MOST_PROFILES))
-    levels, sources = invent_profiles(examples.matrix, count + _HELD_BACK_PROFILES, seed, _SWAPPED)
+    most = _MOST_FIRST_PROFILES if earlier is None else _MOST_FURTHER_PROFILES
+    count = int(np.clip(_PROFILES_PER_ROW * len(examples), _FEWEST_PROFILES, most))
+    levels, sources = _profiles(examples, count + _HELD_BACK_PROFILES, seed)
     chances = teacher.predict(levels)
     lesson, held_back = (Lesson(levels[at], chances[at]) for at in np.s_[:count, count:])
-    network = build_network(design, len(examples.fields), seed)
+    network = build_network(design, fit_filling(examples.matrix), seed)
     if earlier is None:
         start_linear(network, lesson)
     else:
-        network.set_weights(earlier.get_weights())
-    curve = imitate(network, lesson, held_back, _EPOCHS if earlier is None else _FURTHER_EPOCHS)
+        for weight, learned in zip(
+            network.trainable_weights, earlier.trainable_weights, strict=True
+        ):
+            weight.assign(learned)
+    curve = imitate(network, lesson, held_back, seed)
     progress("Indexing the neighbours")
     some = slice(_INDEXED_PROFILES)
     encoder = compact_encoder(network, held_back.levels)
@@ -97,17 +121,21 @@ def learn_from(
     index = index_prototypes(
         embed(encoder, levels[some]), chances[some], sources[some], prototypes, seed
     )
-    return Trained(network, encoder, index, validation, curve)
+    return TrainedChrnna(network, encoder, index, validation, curve, teacher)
 
 
-def teach(examples: Examples, seed: int) -> tuple[Teacher, Validation]:
-    sample = _sample(examples, _MOST_FOLD_ROWS, seed)
-    folds = [
-        (sample[one], sample[other]) for one, other in examples.take(sample).folds(_FOLDS, seed)
-    ]
-    members = rating_members(len(examples), len(examples.fields), seed)
-    teacher = fit_teacher(members, examples.matrix, examples.outcome, folds, seed)
-    return teacher, Validation(sample, teacher.out_of_fold)
+def _profiles(examples: Examples, count: int, seed: int) -> Profiles:
+    """Some lie between the levels, so that a table of whole ratings teaches averages too."""
+    levels, sources = invent_profiles(_filled(examples), count, seed, _SWAPPED)
+    random = np.random.default_rng([seed, 1])
+    between = random.random(count) < _SHARE_BETWEEN_LEVELS
+    nudges = random.uniform(-0.5, 0.5, levels[between].shape)
+    levels[between] = np.clip(levels[between] + nudges, 1, 5)
+    return Profiles(levels, sources)
+
+
+def _filled(examples: Examples) -> Matrix:
+    return np.asarray(fill(examples.matrix, fit_filling(examples.matrix)), np.float32)
 
 
 def _sample(examples: Examples, most: int, seed: int) -> Rows:
