@@ -32,7 +32,8 @@ def names_ids(header: str) -> bool:
     """Whether the header is that of anyone's id, such as `Badge No` or `Manager ID`."""
     if header_role(header) in ("id", "bare id"):
         return True
-    whose = any(who in header_key(header) for who in _listed("who"))
+    key = header_key(header)
+    whose = any(who in key for who in _listed("who"))
     return whose and _is_made_of("number", header) and not speaks_of("count", header)
 
 

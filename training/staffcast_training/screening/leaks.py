@@ -21,8 +21,9 @@ def is_exit_field(column: Column) -> bool:
     header = column.header
     if speaks_of("exit field", header) or header_role(header) in _EXIT_ROLES:
         return True
-    plain = (text for text in column.sample if not speaks_of("two meanings", text))
-    return "left" in map(employment_status, plain)
+    words = (text for text in column.sample if not text[0].isdigit())
+    exits = (text for text in words if employment_status(text) == "left")
+    return any(not speaks_of("two meanings", text) for text in exits)
 
 
 def is_tenure(candidate: Input) -> bool:

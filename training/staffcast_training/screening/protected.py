@@ -13,6 +13,7 @@ from staffcast.intake.vocabulary import (
     speaks_of,
 )
 from staffcast.values.languages import lists, phrases
+from staffcast.values.numbers import bare_number
 from staffcast.values.words import header_key
 from staffcast_training.columns.column import Column
 
@@ -50,14 +51,15 @@ def _asks_an_opinion(column: Column) -> bool:
 
 
 def _kind_by_values(column: Column) -> str | None:
-    keys = {text: header_key(text) for text in column.sample}
+    keys = {text: header_key(text) for text in column.sample if bare_number(text) is None}
     for kind in PROTECTED_KINDS:
         hits = {text: key for text, key in keys.items() if key in _values_of(kind)}
         if len(set(hits.values())) >= 2 and column.share(hits.get) >= _ENOUGH:
             return kind
     # Letters mean too many things for a share of them to count: H, M and L are not sexes.
     letters = set(keys.values()) - _values_of("undisclosed")
-    if len(letters) == 2 and "".join(sorted(letters)) in _values_of("sex initials"):
+    only_letters = len(letters) == 2 and len(keys) == len(column.sample)
+    if only_letters and "".join(sorted(letters)) in _values_of("sex initials"):
         return "sex"
     if _are_age_bands(column):
         return "age"
