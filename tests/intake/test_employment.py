@@ -83,3 +83,9 @@ def test_a_heading_keeps_its_place_and_counts_as_nobody(model):
     roster = model().intake.file(as_csv([heading, *people]), IntakeOptions(day=DAY))
     assert (len(roster), roster.people.tolist()) == (13, list(range(1, 13)))
     assert list(roster.skipped().reasons.values()) == [1]
+
+
+@pytest.mark.parametrize(("other", "scored"), [("Married", 2), ("Active", 1)])
+def test_separated_is_read_by_the_company_that_it_keeps(model, other, scored):
+    people = [PERSON | {"Status": status} for status in ("Separated", other)]
+    assert len(model().intake.records(people, IntakeOptions(day=DAY)).people) == scored

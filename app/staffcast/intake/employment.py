@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from enum import IntEnum
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +16,13 @@ from staffcast.intake.vocabulary import employment_status, header_role
 from staffcast.schema.fields import Tenure
 from staffcast.values.dates import read_date
 from staffcast.values.horizons import Days
+from staffcast.values.languages import phrases
 from staffcast.values.words import FLAGS, UnreadableError, Value, fold, header_key
 
 Mark = Callable[[Value], bool]  # whether a cell says that its person has left
 
 _EPOCH = date(1970, 1, 1).toordinal()
+_MOST_STATUSES = 30
 _NO_DATE = np.datetime64("NaT", "D")
 
 
@@ -121,7 +124,9 @@ class EmploymentColumns:
 
         marked = np.zeros(rows, np.bool_)
         for header, says_left in self.marks.items():
-            marked |= cells(header).map(says_left, np.bool_)
+            column = cells(header)
+            if not _is_marital_status(column):
+                marked |= column.map(says_left, np.bool_)
         return Employment(
             hired=np.fmin.reduce([unknown, *(days[header] for header in self.first_hires)]),
             exited=np.fmin.reduce([unknown, *exits]),
@@ -155,6 +160,18 @@ def _may_be_an_exit(value: Any) -> bool:
 
 def _unreadable_exit(why: str) -> Problem:
     return Problem("exit date", f"{why} (--blank WORD makes a word stand for no date)")
+
+
+def _is_marital_status(column: Cells) -> bool:
+    """Under a plain Status, Separated means something else beside Single and Married."""
+    words = [value for value in column.values[:_MOST_STATUSES] if isinstance(value, str)]
+    others = {header_key(word) for word in words if not employment_status(word)}
+    return not others.isdisjoint(_marital_words())
+
+
+@cache
+def _marital_words() -> set[str]:
+    return {header_key(word) for word in phrases("protected-values", "marital status")}
 
 
 def _is_leavers_status(value: Value) -> bool:
