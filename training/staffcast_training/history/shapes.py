@@ -1,5 +1,6 @@
 """What kind of thing a history table's columns hold, told from their values and not their names."""
 
+import math
 from dataclasses import dataclass
 
 import polars as pl
@@ -23,14 +24,9 @@ class Shape:
 
     is_number: bool
     is_money: bool  # and so inflates, and is only ever compared
+    is_lasting: bool  # as a department or a grade is, and an event or a measurement is not
     distinct: int
-    repeats: float  # the share of a person's rows that hold the same as their last
     usual_gap: float  # days between a person's rows
-
-    @property
-    def is_lasting(self) -> bool:
-        """A department or a grade, and not an event or a measurement."""
-        return self.repeats > 0.6
 
 
 def shape_of(rows: pl.DataFrame, source: Source) -> Shape:
@@ -38,8 +34,14 @@ def shape_of(rows: pl.DataFrame, source: Source) -> Shape:
     repeats = pl.when(~NEW_OWNER).then(_VALUE.shift() == _VALUE).mean().fill_null(1)
     is_number = values["value"].dtype.is_numeric()
     is_money = is_number and source.column is not None and _is_money(source, values)
-    figures = values.select(_VALUE.n_unique(), repeats.alias("r"), _GAP.median().fill_null(10**4))
-    return Shape(is_number, is_money, *figures.row(0))
+    is_event = not is_number and speaks_of("event", str(source.column))
+    return Shape(
+        is_number=is_number,
+        is_money=is_money,
+        is_lasting=values.select(repeats).item() > 0.6 and not is_event,
+        distinct=values["value"].n_unique(),
+        usual_gap=values.select(_GAP.median()).item() or math.inf,
+    )
 
 
 def is_regular(rows: pl.DataFrame) -> bool:

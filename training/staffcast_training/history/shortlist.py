@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 Values = tuple[Field, Matrix]
 
 MOST_INPUTS = 16
-LEAST_GAIN = 4.0  # in log-likelihood
+FIRST_GAIN, FURTHER_GAIN = 5.0, 2.5  # in log-likelihood; the first must show that history helps
 LEAST_SHARE = 0.001  # of the loss with no inputs, so that a large table is no excuse
 
 _PERIODS = 6
@@ -50,21 +50,22 @@ def shortlist(
     model = np.vstack([10 * levels, *(_basis(f, v[rows], _KNOTS_OF_GIVEN) for f, v in given)])
     share = outcome.mean()
     no_model = -len(rows) * (share * np.log(share) + (1 - share) * np.log1p(-share))
-    enough = max(LEAST_GAIN * overlap, LEAST_SHARE * no_model)
 
     chosen: list[int] = []
     gains: dict[int, float] = {}
     while bases and len(chosen) < MOST_INPUTS:
         gains = _later_gains(model, bases, outcome, periods, _RIDGE * overlap)
         best = max(gains, key=gains.__getitem__)
-        if gains[best] < enough:
+        enough = overlap * (FURTHER_GAIN if chosen else FIRST_GAIN)
+        if gains[best] < max(enough, LEAST_SHARE * no_model):
             break
         chosen.append(best)
         model = np.vstack([model, bases.pop(best)])
         if len(chosen) % 4 == 0:  # most have shown by now that they add nothing
             kept = sorted(bases, key=gains.__getitem__, reverse=True)[: max(40, len(bases) // 2)]
             bases = {at: basis for at, basis in bases.items() if at in kept or at in plain}
-    extras = sorted((at for at in plain if at in bases), key=gains.__getitem__, reverse=True)
+    hopeful = (at for at in plain if at in bases and gains[at] > -overlap / 2)
+    extras = sorted(hopeful, key=gains.__getitem__, reverse=True)
     return chosen + extras[:_MOST_PLAIN] if chosen else []
 
 
@@ -95,7 +96,7 @@ def _basis(field: Field, values: Matrix, quantiles: Sequence[float]) -> Matrix:
     """(features, rows): blank or not, and each common label or a ramp between two quantiles."""
     blank = np.isnan(values)
     known = values[~blank]
-    features = [blank] if blank.any() else []
+    features = [blank]
     if isinstance(field, Category):
         codes, counts = np.unique(known, return_counts=True)
         features += [values == code for code in codes[np.argsort(-counts)[:_MOST_LABELS]]]
@@ -122,7 +123,11 @@ def _later_gains(
     stacked = np.vstack(list(bases.values())) * root
     stacked -= (stacked @ projector.T) @ weighted
     own = np.split(stacked, np.cumsum([len(basis) for basis in bases.values()])[:-1])
-    return {at: _gain(x, residuals, periods, ridge) for at, x in zip(bases, own, strict=True)}
+    # A steady slope takes less evidence than a curve.
+    return {
+        at: max(_gain(form, residuals, periods, ridge) for form in (x, x[1:].sum(axis=0)[None]))
+        for at, x in zip(bases, own, strict=True)
+    }
 
 
 def _gain(x: Matrix, residuals: Matrix, periods: Sequence[slice], ridge: float) -> float:

@@ -29,7 +29,7 @@ def describe(how: Derivation) -> Wording:
 
 def _value(how: Derivation) -> Wording:
     assert how.source
-    name = _noun(how.source) if how.source.only else str(how.source.column)
+    name = _noun(how.source) if how.source.only else _words(str(how.source.column))
     return Wording(name, "The latest value up to the day.")
 
 
