@@ -51,20 +51,22 @@ class DatedValues:
         """The rows, with the one that prevails last in each day. The file's order has no say."""
         given = [name for name in ("effective", "sequence") if name in self._rows.columns]
         rows = self._rows.sort(position(), *given, "value")
-        if (rows.select(position() == position().shift())).to_series().any():
-            # Nothing tells which of a day's rows came last, but the one with a change did.
-            day_begins = position() != position().shift()
-            earlier = pl.when(day_begins & ~NEW_OWNER).then(_VALUE.shift())
-            is_new = _VALUE.ne_missing(earlier.first().over(position()))
-            ended_at_once = (
-                (_END <= _DAY).fill_null(False) if "end" in rows.columns else pl.lit(False)
-            )
-            rows = rows.with_columns(lasts=~ended_at_once, is_new=is_new)
-            rows = rows.sort(position(), *given, "lasts", "is_new", "value")
+        if rows.select((position() == position().shift()).any()).item():
+            rows = _with_tie_breaks(rows).sort(position(), *given, "lasts", "is_new", "value")
         if "effective" in given:
             # A late correction to an old row does not undo what has taken effect since.
             rows = rows.filter(position("effective") == position("effective").cum_max())
         return rows
+
+
+def _with_tie_breaks(rows: pl.DataFrame) -> pl.DataFrame:
+    """Of a day's rows, the last is one that outlasts the day, and that brings something new."""
+    day_begins = position() != position().shift()
+    rows = rows.with_columns(earlier=pl.when(day_begins & ~NEW_OWNER).then(_VALUE.shift()))
+    return rows.with_columns(
+        lasts=(_END > _DAY).fill_null(True) if "end" in rows.columns else True,
+        is_new=_VALUE.ne_missing(pl.first("earlier").over(position())),
+    )
 
 
 def _after_endings(rows: pl.DataFrame) -> pl.DataFrame:
