@@ -42,13 +42,17 @@ def staff(jobs, days):
     """Everyone in `jobs`, which are (id, hired, exited, resigned), on each of the days."""
     jobs = pl.DataFrame(jobs, JOBS, orient="row")
     cases = jobs.join(pl.DataFrame({"day": days}), how="cross", maintain_order="left_right")
-    employed = (pl.col("hired") <= pl.col("day")) & (pl.col("exited") > pl.col("day")).fill_null(True)
+    employed = (pl.col("hired") <= pl.col("day")) & (pl.col("exited") > pl.col("day")).fill_null(
+        True
+    )
     cases = cases.group_by("id", "day", maintain_order=True).agg(employed=employed.any())
     return Staff(cases, jobs)
 
 
 def derived(reading, rows, derivations, people):
-    inputs = [DerivedInput(header=str(at), meaning="", derivation=d) for at, d in enumerate(derivations)]
+    inputs = [
+        DerivedInput(header=str(at), meaning="", derivation=d) for at, d in enumerate(derivations)
+    ]
     recipe = HistoryRecipe(tables=[reading], inputs=inputs)
     parts, _ = sort_out(recipe, open_tables([rows]))
     return derive(recipe, read_history(recipe, parts, people), people)
@@ -86,12 +90,18 @@ def _days(count):
 
 def _job_records(jobs, people):
     """Month-first dates, rows for notice and for the exit, and a flag on the current row."""
-    last = jobs.unique("employee_id", keep="last").join(people.drop_nulls("exit_date"), on="employee_id")
-    notice = last.with_columns(start_date=pl.col("exit_date") - _days(30), event=pl.lit("Letter in"))
+    last = jobs.unique("employee_id", keep="last").join(
+        people.drop_nulls("exit_date"), on="employee_id"
+    )
+    notice = last.with_columns(
+        start_date=pl.col("exit_date") - _days(30), event=pl.lit("Letter in")
+    )
     notice = notice.filter(pl.col("start_date") > pl.col("hire_date"))
     exits = last.with_columns(start_date=pl.col("exit_date") + _days(1), event=pl.lit("TER"))
     rows = pl.concat([jobs, notice.select(jobs.columns), exits.select(jobs.columns)])
-    rows = rows.sort("employee_id", "start_date").join(people, on="employee_id", maintain_order="left")
+    rows = rows.sort("employee_id", "start_date").join(
+        people, on="employee_id", maintain_order="left"
+    )
     following = pl.col("start_date").shift(-1).over("employee_id")
     return rows.select(
         userId="employee_id",
@@ -131,7 +141,9 @@ def _absences(overtime, people, rng):
     rows = overtime[np.repeat(np.arange(overtime.height), counts)]
     year, quarter = (pl.col("quarter").str.slice(*at).cast(pl.Int32) for at in ((0, 4), (6, 1)))
     first = pl.date(year, 3 * quarter - 2, 1) + _days(pl.Series(rng.integers(0, 85, rows.height)))
-    kinds = rng.choice(["Unplanned", "Training", "Maternity leave"], rows.height, p=[0.8, 0.18, 0.02])
+    kinds = rng.choice(
+        ["Unplanned", "Training", "Maternity leave"], rows.height, p=[0.8, 0.18, 0.02]
+    )
     return rows.select(
         staff_no="employee_id",
         first_day=first,
@@ -142,7 +154,10 @@ def _absences(overtime, people, rng):
 
 def _answers(survey, rng):
     """A row for each question, dated by its month."""
-    scores = {"Recommend": pl.col("engagement"), "Canteen": pl.Series(rng.integers(0, 11, len(survey)))}
+    scores = {
+        "Recommend": pl.col("engagement"),
+        "Canteen": pl.Series(rng.integers(0, 11, len(survey))),
+    }
     return pl.concat(
         survey.select(
             respondent="employee_id",

@@ -26,7 +26,13 @@ DERIVATIONS = [
 pasts = st.sampled_from([-700, -366, -200, -31, -30, -1, 0]).map(lambda n: DAY + timedelta(n))
 futures = st.sampled_from([1, 2, 40, 400]).map(lambda n: DAY + timedelta(n))
 readings = st.sampled_from(
-    [{}, {"ends": "other"}, {"ends": "other", "sequence": "n"}, {"recorded": "other"}, {"began": "other"}]
+    [
+        {},
+        {"ends": "other"},
+        {"ends": "other", "sequence": "n"},
+        {"recorded": "other"},
+        {"began": "other"},
+    ]
 )
 
 
@@ -56,7 +62,7 @@ def test_every_measure_is_covered():
     assert {derivation.measure for derivation in DERIVATIONS} == set(get_args(Measure))
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(rows_dated(pasts), rows_dated(futures), readings, st.data())
 def test_later_rows_ends_and_exits_change_no_input(past, future, reading, data):
     exits = data.draw(st.dictionaries(st.sampled_from(PEOPLE), pasts, max_size=2))

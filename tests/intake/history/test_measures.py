@@ -95,7 +95,9 @@ def test_a_row_counts_once_it_was_recorded_and_a_late_correction_undoes_nothing(
 
 
 def test_an_absence_counts_once_it_has_ended():
-    rows = frame("id,from,day\na,2023-01-02,2023-01-02\na,2024-05-01,2024-05-03\na,2024-06-28,2024-07-09")
+    rows = frame(
+        "id,from,day\na,2023-01-02,2023-01-02\na,2024-05-01,2024-05-03\na,2024-06-28,2024-07-09"
+    )
     assert value_of(rows, how("days", months=12), began="from") == [3]
 
 
@@ -113,7 +115,9 @@ def test_an_ignored_row_leaves_no_trace_in_the_end_of_the_row_before():
 
 
 def test_a_rehire_starts_afresh_and_a_move_does_not():
-    rows = frame("id,day,pay\na,2020-01-15,100\na,2021-01-01,110\nb,2020-01-15,100\nb,2021-01-01,110")
+    rows = frame(
+        "id,day,pay\na,2020-01-15,100\na,2021-01-01,110\nb,2020-01-15,100\nb,2021-01-01,110"
+    )
     first, exit_day = date(2020, 1, 15), date(2022, 12, 31)
     jobs = [("a", first, exit_day, True), ("a", date(2024, 1, 1), None, False)]
     jobs += [("b", first, exit_day, False), ("b", date(2023, 1, 1), None, False)]

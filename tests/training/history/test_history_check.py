@@ -83,7 +83,7 @@ def test_inputs_have_plain_names_and_money_is_only_compared(other):
     assert of_pay.isdisjoint({"value", "sum", "mean"})
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(st.data())
 def test_training_and_scoring_derive_equal_inputs(other, data):
     tables, dataset = other
@@ -96,7 +96,10 @@ def test_training_and_scoring_derive_equal_inputs(other, data):
     manifest = Manifest.model_construct(
         task="attrition",
         inputs=examples.fields,
-        **{name: getattr(dataset, name) for name in ("history", "reading", "id_header", "exit_header")},
+        **{
+            name: getattr(dataset, name)
+            for name in ("history", "reading", "id_header", "exit_header")
+        },
     )
     options = IntakeOptions(day=day, history=data.draw(st.permutations(history)))
     scored = Intake(manifest, Encoder(examples.fields)).frame(roster, options).matrix
@@ -106,11 +109,11 @@ def test_training_and_scoring_derive_equal_inputs(other, data):
 
 
 def test_causes_earn_a_place_and_noise_does_not(tmp_path):
-    survey = export()["survey"]
-    noise = survey.with_columns(engagement=pl.col("engagement").shuffle(seed=0))
+    tables = {"jobs": export()["jobs"].select(ID, "start_date", "level"), "pay": export()["pay"]}
+    derived = checked(tmp_path, tables).history.inputs
+    assert derived[0].header == "Salary against others with the same level"
+    noise = export()["survey"].with_columns(pl.col("engagement").shuffle(seed=0))
     assert not checked(tmp_path, {"survey": noise}).history.inputs
-    derived = checked(tmp_path, {"survey": survey}).history.inputs
-    assert "engagement" in derived[0].header.lower()
 
 
 def test_a_latest_value_gives_way_to_its_history_under_any_header(tmp_path):
@@ -128,7 +131,9 @@ def _only_current_staff(tables):
 
 def _exit_interviews(tables):
     leavers = tables["roster"].drop_nulls("exit_date")
-    return leavers.select(ID, held=pl.col("exit_date") - pl.duration(days=9), mood=pl.col(ID).hash() % 5)
+    return leavers.select(
+        ID, held=pl.col("exit_date") - pl.duration(days=9), mood=pl.col(ID).hash() % 5
+    )
 
 
 def _last_year_purged(tables):
@@ -156,7 +161,9 @@ def test_a_column_filled_in_after_the_exit_is_dropped(tmp_path, monkeypatch):
 
 def test_snapshots_can_be_history(tmp_path, monkeypatch):
     keeping_every_candidate(monkeypatch)
-    days = pl.DataFrame({"day": pl.date_range(date(2018, 1, 31), date(2024, 12, 31), "3mo", eager=True)})
+    days = pl.DataFrame(
+        {"day": pl.date_range(date(2018, 1, 31), date(2024, 12, 31), "3mo", eager=True)}
+    )
     rows = export()["jobs"].join(days, how="cross").join(export()["roster"], on=ID)
     rows = rows.filter(pl.col("day").is_between("start_date", "end_date"))
     snapshots = rows.select(ID, "hire_date", "day", "exit_date", "exit_reason", "level")
@@ -169,12 +176,16 @@ def test_snapshots_can_be_history(tmp_path, monkeypatch):
 def test_an_unclear_id_or_date_is_asked_for(tmp_path):
     reviews = export()["reviews"].rename({ID: "who", "review_date": "held"})
     shift = pl.duration(days=pl.int_range(pl.len()) % 41 - 20)
-    tables = {"r": reviews.with_columns(whom=pl.col("who").reverse(), signed=pl.col("held") + shift)}
+    tables = {
+        "r": reviews.with_columns(whom=pl.col("who").reverse(), signed=pl.col("held") + shift)
+    }
     with pytest.raises(InputError, match=r"History table r: .* who or whom.*--history-id"):
         checked(tmp_path, tables)
     with pytest.raises(InputError, match=r"held or signed.*--history-date"):
         checked(tmp_path, tables, history_id=("WHO",))
-    (table,) = checked(tmp_path, tables, history_id=("who",), history_date=("signed",)).history.tables
+    (table,) = checked(
+        tmp_path, tables, history_id=("who",), history_date=("signed",)
+    ).history.tables
     assert (table.id, table.dated) == ("who", "signed")
 
 

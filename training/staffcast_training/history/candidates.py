@@ -113,7 +113,8 @@ class Candidates:
             yield Derivation(measure="team_mean", source=source, groups=(team,))
 
     def _of_team(self, team: Source, exits: Sequence[bool]) -> Iterator[Derivation]:
-        if team in self._groupings:
+        is_small = team in self._groupings or self._shapes[team].distinct > _MOST_GRADES
+        if is_small:
             yield Derivation(measure="team_size", groups=(team,))
         for resignations in exits:
             for months in (RECENT_MONTHS, 6, 12):
@@ -124,7 +125,7 @@ class Candidates:
                     resignations=resignations,
                 )
                 yield rate
-                if team in self._groupings:
+                if is_small:
                     yield rate.model_copy(update={"measure": "team_exits"})
 
     def _adds_up(self, source: Source) -> bool:

@@ -10,15 +10,13 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
 
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field
+from staffcast.values.odds import Floats, sigmoid
 from staffcast_training.columns.column import Codes
 from staffcast_training.periods import Windows
 
-Floats = NDArray[np.float64]
 Values = tuple[Field, Matrix]
 
 MOST_INPUTS = 16
@@ -144,11 +142,11 @@ def _fitted(model: Matrix, outcome: Floats) -> Floats:
     """Each row's chance, by Newton's method on the ridge logistic regression."""
     x, weights = model.astype(np.float64), np.zeros(len(model))
     for _ in range(25):
-        chance = expit(weights @ x)
+        chance = sigmoid(weights @ x)
         curvature = (x * (chance * (1 - chance))) @ x.T + np.eye(len(x))
         step = np.linalg.solve(curvature, x @ (outcome - chance) - weights)
         weights += step
         if abs(step).max() < 0.01:
             break
-    fitted: Floats = expit(weights @ x).clip(1e-4, 1 - 1e-4)
+    fitted: Floats = sigmoid(weights @ x).clip(1e-4, 1 - 1e-4)
     return fitted

@@ -9,7 +9,8 @@ from staffcast.intake.history.given import GivenTable, naming
 from staffcast.intake.history.staff import Staff
 from staffcast.intake.history.texts import TextColumns, cell, each_distinct, is_among
 from staffcast.intake.history.timeline import position
-from staffcast.values.words import fold, is_blank
+from staffcast.intake.vocabulary import blanks_among
+from staffcast.values.words import fold
 
 _TIME_OF_DAY = r"[T ](\d{1,2}):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([APap][Mm])?"
 
@@ -28,8 +29,8 @@ def read_rows(
         with naming(part.name):
             read.append(_read_part(table, TextColumns(part, types), columns, staff))
     rows = _without_ignored(pl.concat(read).filter(pl.col("hash").is_first_distinct()).drop("hash"))
-    labels = [cell(header) for header in columns if header not in table.numbers]
-    return rows.with_columns(_one_spelling(rows[name]) for name in labels)
+    labels = [header for header in columns if header not in table.numbers]
+    return rows.with_columns(_one_spelling(header, rows[cell(header)]) for header in labels)
 
 
 def rows_of(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
@@ -94,11 +95,12 @@ def _seconds_into_day(texts: pl.Series) -> pl.Series:
     return 3600 * hours + 60 * minute.cast(pl.Float64) + second.cast(pl.Float64).fill_null(0)
 
 
-def _one_spelling(labels: pl.Series) -> pl.Series:
+def _one_spelling(header: str, labels: pl.Series) -> pl.Series:
     """`Sales` and `SALES` are one label, and `n/a` is none."""
 
     def respell(texts: pl.Series) -> pl.Series:
-        spellings = {fold(text): text for text in reversed(texts) if not is_blank(text)}
+        blanks = blanks_among(header, texts.to_list())
+        spellings = {fold(text): text for text in reversed(texts) if text not in blanks}
         ordered = pl.Enum([spellings[key] for key in sorted(spellings)])
         return pl.Series([spellings.get(fold(text)) for text in texts], dtype=ordered)
 
