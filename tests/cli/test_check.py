@@ -63,8 +63,8 @@ def test_an_unreadable_option_is_named(export, option):
 def test_each_sample_passes_the_check_with_the_printed_options(tmp_path):
     printed = run("sample", tmp_path / "new folder", "--rows", 600).stdout
     commands = [shlex.split(line) for line in printed.splitlines() if "staffcast train" in line]
-    assert len(commands) == 3
-    for command in commands:
+    assert len(commands) == 4
+    for command in commands[:3]:  # the last learns from history, and is tested with it
         columns = json.loads(run("check", *command[2:], "--json").stdout)["columns"]
         assert "dropped" not in {column["use"] for column in columns}
 

@@ -114,6 +114,9 @@ def test_part_of_the_roster_is_refused_and_old_history_is_warned_of(paths, model
         predict(roster.tail(30), history=history, as_of=FIRST_EXPORT)
     late = predict(roster, history=history, as_of=date(2025, 12, 31)).drop_nulls("probability")
     assert late["warnings"].str.contains("pay ends on 2024-12").all()
+    history[1] = export()["pay"].filter(pl.col("effective_date").dt.year() == 2024)
+    short = predict(roster, history=history, as_of=FIRST_EXPORT).drop_nulls("probability")
+    assert short["warnings"].str.contains("pay begins on 2024-01").all()
 
 
 def test_again_takes_the_options_and_the_new_export_s_history_but_not_the_day(models, tmp_path):

@@ -42,6 +42,7 @@ class HistoryTable(BaseModel, frozen=True):
     recorded: str | None = None  # a row does not count before it was entered
     bulk_loads: tuple[date, ...] = ()  # days on which old rows were entered anew
     sequence: str | None = None  # orders one day's changes
+    days_covered: int = 0  # from its first row to its last
     date_orders: dict[str, DateOrder] = {}
     numbers: dict[str, Number] = {}  # every other column holds labels
     ignored: dict[str, tuple[str, ...]] = {}  # rows with these labels are not history

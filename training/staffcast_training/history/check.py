@@ -8,7 +8,7 @@ import polars as pl
 
 from staffcast.bundle.history import HistoryRecipe
 from staffcast.errors import InputError
-from staffcast.intake.history.coverage import staleness
+from staffcast.intake.history.coverage import gaps
 from staffcast.intake.history.given import naming
 from staffcast.intake.history.measures import Measures
 from staffcast.intake.history.rows import read_rows
@@ -91,7 +91,7 @@ class HistoryCheck:
             inputs=tuple(each.recipe for each in chosen),
         )
         assert cases.current
-        self._check.warnings += staleness(recipe, self._rows, cases.current.day.item())
+        self._check.warnings += gaps(recipe, self._rows, cases.current.day.item())
         return replace(cases, inputs=(*cases.inputs, *(each.input for each in chosen))), recipe
 
     def _read(self, checked: CheckedTable) -> Screened:
@@ -116,7 +116,9 @@ class HistoryCheck:
         for header in headers:
             if header not in options.allow and hindsight.tells_the_next_row(rows, header):
                 checked.uses[header] = "dropped", "Rewritten when a later row is added."
-        return screened.without(checked.uses)
+        covered = rows.select((pl.max("day") - pl.min("day")).dt.total_days()).item()
+        table = screened.table.model_copy(update={"days_covered": covered or 0})
+        return screened.without(checked.uses)._replace(table=table)
 
     def _note_unusable(self, name: str, rows: pl.DataFrame) -> None:
         strangers, undated = (

@@ -5,14 +5,15 @@ from datetime import date
 
 import polars as pl
 
-from staffcast.bundle.history import HistoryRecipe
+from staffcast.bundle.history import HistoryRecipe, HistoryTable
 from staffcast.errors import InputError
 from staffcast.intake.history.staff import Staff
 from staffcast.values.horizons import add_months
 
 _TEAM_EXITS = ("team_exits", "team_exit_rate")
 _COMPARING = ("against_peers", "team_mean", "team_size", *_TEAM_EXITS)
-_LEAST_SILENCE = 45  # days
+_LEAST_SILENCE, _LONG_ENOUGH = 45, 3 * 365  # days
+_RECENT_DATES = 200  # whose longest pause tells how long a table may be silent
 
 
 def require_colleagues(
@@ -43,19 +44,27 @@ def require_colleagues(
             )
 
 
-def staleness(recipe: HistoryRecipe, tables: Mapping[str, pl.DataFrame], day: date) -> list[str]:
-    """A warning for each table that has been silent for longer than it ever was."""
-    warnings = []
-    for name in recipe.columns_needed():
-        days = tables[name].select(pl.col("day").filter(pl.col("day") <= day).unique().sort())
-        if days.is_empty():
-            warnings.append(f"History table {name} has no row up to {day}.")
-            continue
-        pause = days.select(pl.col("day").diff().tail(1000).max().dt.total_days()).item() or 0
-        last = days["day"][-1]
-        if (day - last).days > max(1.1 * pause, _LEAST_SILENCE):
-            warnings.append(
-                f"History table {name} ends on {last}, long before {day}, so it reads as if "
-                "nothing had happened since. Export it again, or give the export's day as --as-of."
-            )
-    return warnings
+def gaps(recipe: HistoryRecipe, tables: Mapping[str, pl.DataFrame], day: date) -> list[str]:
+    """A warning for each needed table that begins too late or ends too early."""
+    needed = recipe.columns_needed()
+    found = {t.name: _gap(t, tables[t.name], day) for t in recipe.tables if t.name in needed}
+    return [f"History table {name} {gap}" for name, gap in found.items() if gap]
+
+
+def _gap(table: HistoryTable, rows: pl.DataFrame, day: date) -> str | None:
+    days = rows["day"].unique().sort()
+    days = days.filter(days <= day)
+    if days.is_empty():
+        return f"has no row up to {day}."
+    pauses = days.diff().dt.total_days().drop_nulls().tail(_RECENT_DATES)
+    if (day - days[-1]).days > max(1.1 * max(pauses, default=0), _LEAST_SILENCE):
+        return (
+            f"ends on {days[-1]}, long before {day}, so it reads as if nothing had happened since. "
+            "Export it again, or give the export's day as --as-of."
+        )
+    if (days[-1] - days[0]).days < min(table.days_covered / 2, _LONG_ENOUGH):
+        return (
+            f"begins on {days[0]}, far later than in training, so earlier changes are missed. "
+            "Export the whole history, and not only the latest rows."
+        )
+    return None

@@ -11,7 +11,7 @@ from staffcast.bundle.manifest import Manifest
 from staffcast.errors import InputError
 from staffcast.intake.cells import Positions
 from staffcast.intake.employment import Standing
-from staffcast.intake.history.coverage import require_colleagues, staleness
+from staffcast.intake.history.coverage import gaps, require_colleagues
 from staffcast.intake.history.derive import derive, read_history, sort_out
 from staffcast.intake.history.given import open_tables
 from staffcast.intake.history.staff import Staff
@@ -45,7 +45,7 @@ def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions
         staff = _staff(manifest, source, census, rows, options)
         tables = read_history(recipe, parts, staff, options.date_order)
         require_colleagues(recipe, tables, staff, options.day)
-        warnings += staleness(manifest.history, tables, options.day)
+        warnings += gaps(manifest.history, tables, options.day)
         places = pl.repeat(None, table.frame.height, dtype=pl.UInt32, eager=True)
         places.scatter(rows, np.arange(len(rows)))
         columns = [column.gather(places) for column in derive(recipe, tables, staff)]

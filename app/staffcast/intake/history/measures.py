@@ -1,7 +1,7 @@
 """The measures: what a person's history, or their team's, came to on a day."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from staffcast.tasks import SMALLEST_GROUP
 
 RECENT_MONTHS = 3  # a trend sets these against a longer time
 
+_SOURCES_HELD = 3  # each is as long as its table
 _DIGITS = 4  # so that a value sent as JSON is the value that was derived
 
 
@@ -23,7 +24,9 @@ class Measures:
     def __init__(self, tables: Mapping[str, pl.DataFrame], staff: Staff) -> None:
         self._tables, self._staff = tables, staff
         self._day = staff.cases["day"]
-        self._dated = cache(lambda source: DatedValues(rows_of(tables[source.table], source)))
+        self._dated = lru_cache(_SOURCES_HELD)(
+            lambda source: DatedValues(rows_of(tables[source.table], source))
+        )
         self._current = cache(lambda source: self._held(source, self._day))
 
     def take(self, derivation: Derivation) -> pl.Series:
