@@ -1,6 +1,7 @@
 """Small bundles around a logistic formula, so that a test can work out the right answer itself."""
 
 from datetime import UTC, date, datetime
+from functools import cache
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
@@ -81,6 +82,7 @@ def publish(store, task, *, bias=0.0, inputs=None, has_skill=True, **manifest_fi
         return store.publish(task, draft)
 
 
+@cache
 def _summary(task, fields, bias):
     random = np.random.default_rng(0)
     matrix = np.column_stack([_sample(field, random) for field in fields]).astype(np.float32)
