@@ -76,9 +76,7 @@ class FileScorer:
     def _write_all_at_once(self, out: Path) -> Tally:
         roster = self.model.intake.file(self.source, replace(self.options, columns=self.keep))
         tally = _write([results(self.model, roster, self.reasons, self.keep)], out)
-        table = roster.source.original
-        notes = table.notes if isinstance(table, Table) else ()
-        return replace(tally, warnings=notes + roster.warnings)
+        return replace(tally, warnings=roster.warnings)
 
     def _piece_by_piece(self) -> Iterator[pl.DataFrame]:
         """All that this keeps of a piece is a hash of each id, to notice anyone listed twice."""

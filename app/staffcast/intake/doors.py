@@ -4,6 +4,7 @@ The service starts without Polars, so whatever needs it is imported with the fir
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,8 +66,11 @@ class Intake:
         from staffcast.intake.table_source import TableSource
 
         if self.needs_history(options):
-            return roster_with_history(self._manifest, table, options)
-        return take_roster(self._manifest, TableSource(self._manifest, table, options.day), options)
+            roster = roster_with_history(self._manifest, table, options)
+        else:
+            source = TableSource(self._manifest, table, options.day)
+            roster = take_roster(self._manifest, source, options)
+        return replace(roster, warnings=table.notes + roster.warnings)
 
     def needs_history(self, options: IntakeOptions) -> bool:
         return bool(options.history or self._manifest.history.inputs)
