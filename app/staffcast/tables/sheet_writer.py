@@ -1,6 +1,6 @@
 """A table as a sheet that is ready to read: fitted columns, and a frozen header with filters."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 
@@ -17,13 +17,21 @@ _NARROWEST, _WIDEST, _FILTER_BUTTON = 11, 60, 4  # characters
 _LARGEST_EXACT = 10**15  # a spreadsheet keeps 15 digits
 
 
-def as_workbook(pieces: Iterable[pl.DataFrame], formats: Mapping[str, str], scratch: Path) -> bytes:
+def as_workbook(
+    pieces: Iterable[pl.DataFrame],
+    formats: Mapping[str, str],
+    scratch: Path,
+    *,
+    wrapped: Collection[str] = (),
+    about: Mapping[str, str] | None = None,
+) -> bytes:
+    """`wrapped` columns hold sentences. `about` goes on a second sheet, a topic to a row."""
     content = BytesIO()
     with Workbook(content, {"constant_memory": True, "tmpdir": scratch}) as book:
         sheet, written = book.add_worksheet(), 0
         for piece in map(_for_a_sheet, pieces):
             if not written:
-                _start(book, sheet, piece, formats)
+                _start(book, sheet, piece, formats, wrapped)
                 written = 1
             if written + piece.height > SHEET_ROWS:
                 raise InputError(f"A sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet.")
@@ -34,6 +42,8 @@ def as_workbook(pieces: Iterable[pl.DataFrame], formats: Mapping[str, str], scra
                         writers[at](number, at, cell)
             written += piece.height
             sheet.autofilter(0, 0, written - 1, piece.width - 1)
+        if about:
+            _add_about(book, about)
     return content.getvalue()
 
 
@@ -49,7 +59,11 @@ def _for_a_sheet(piece: pl.DataFrame) -> pl.DataFrame:
 
 
 def _start(
-    book: Workbook, sheet: Worksheet, piece: pl.DataFrame, formats: Mapping[str, str]
+    book: Workbook,
+    sheet: Worksheet,
+    piece: pl.DataFrame,
+    formats: Mapping[str, str],
+    wrapped: Collection[str],
 ) -> None:
     heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#F2F2F2"})
     for at, column in enumerate(piece):
@@ -59,9 +73,20 @@ def _start(
         elif column.dtype == pl.Date:
             shown_as = _DATE
         width = max(_NARROWEST, longest + 2, len(column.name) + _FILTER_BUTTON)
-        sheet.set_column(at, at, min(width, _WIDEST), book.add_format({"num_format": shown_as}))
+        style = {"num_format": shown_as, "text_wrap": column.name in wrapped, "valign": "top"}
+        sheet.set_column(at, at, min(width, _WIDEST), book.add_format(style))
         sheet.write_string(0, at, column.name, heading)
     sheet.freeze_panes(1, 0)
+
+
+def _add_about(book: Workbook, about: Mapping[str, str]) -> None:
+    sheet = book.add_worksheet("About")
+    width = max(map(len, about)) + 2
+    sheet.set_column(0, 0, width, book.add_format({"bold": True, "valign": "top"}))
+    sheet.set_column(1, 1, _WIDEST, book.add_format({"text_wrap": True, "valign": "top"}))
+    for row, (topic, text) in enumerate(about.items()):
+        sheet.write_string(row, 0, topic)
+        sheet.write_string(row, 1, text)
 
 
 def _writer(sheet: Worksheet, dtype: pl.DataType) -> Callable[[int, int, object], object]:

@@ -56,12 +56,20 @@ def drafted(path: Path) -> Iterator[Path]:
     target = path.resolve()
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise InputError(f"{path} must be a file in a folder that exists.")
+    with (
+        naming_a_full_disk(path),
+        TemporaryDirectory(prefix=".staffcast-", dir=target.parent) as folder,
+    ):
+        draft = Path(folder, "draft")
+        yield draft
+        draft.chmod(0o600)
+        draft.replace(target)
+
+
+@contextmanager
+def naming_a_full_disk(path: Path) -> Iterator[None]:
     try:
-        with TemporaryDirectory(prefix=".staffcast-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            yield draft
-            draft.chmod(0o600)
-            draft.replace(target)
+        yield
     except Exception as error:
         if cause := next((words for words in _NO_ROOM if words in str(error)), None):
             fix = "Free some space on the disk, or write somewhere else."
