@@ -15,6 +15,7 @@ NEEDS = {
     "POST /explain/{task}": "score",
     "POST /what-if/{task}": "score",
     "POST /forecast/attrition": "score",
+    "GET /forecast/attrition": "forecast",
     "GET /models/{task}": ANY_KEY,
     "GET /models/{task}/drift": "audit",
     "GET /decisions/{prediction_id}": "audit",

@@ -2,14 +2,17 @@ from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from orjson import dumps
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.forecast.leavers import columns_named, forecast
 from staffcast.analysis.forecast.results import Forecast
+from staffcast.decisions.runs.forecasts import stored_forecast
 from staffcast.errors import InputError
 from staffcast.service.http.answers import while_caller_waits
 from staffcast.service.http.bodies import read_people
 from staffcast.service.http.dependencies import (
+    Forecaster,
     JsonBytes,
     Parts,
     Scorer,
@@ -21,6 +24,7 @@ from staffcast.service.http.queries import Horizon, Options, Version
 from staffcast.service.parsing import parse_body
 from staffcast.service.running.people import records_roster
 from staffcast.tables.limits import Limits
+from staffcast.values.horizons import read_horizon
 
 router = APIRouter(tags=["Understand"])
 
@@ -29,6 +33,19 @@ class Staff(BaseModel, extra="forbid"):
     records: list[RecordOrBadRow]
     group_by: str | list[str] | None = Field(None, description="Any key, or a list of keys.")
     sum: str | None = Field(None, description="A key to total over leavers, such as salary.")
+
+
+@router.get("/forecast/attrition", response_model=Forecast)
+async def latest_forecast(
+    caller: Forecaster,
+    service: Parts,
+    horizon: Annotated[
+        str | None, Query(description="One that the run stored, such as 6m. Default: its own.")
+    ] = None,
+) -> Response:
+    """The forecast that the latest `staffcast run attrition` stored."""
+    months = None if horizon is None else read_horizon(horizon)
+    return JsonBytes(dumps(await service.light.run(stored_forecast, service.engine, months)))
 
 
 @router.post(

@@ -1,0 +1,1 @@
+"""The monthly run: logged scores, a workbook for each group, and one summary page."""
