@@ -68,7 +68,8 @@ def test_the_staff_file_is_not_written_over(run, tmp_path):
 
 def test_tenure_is_counted_on_the_day_asked_for(run):
     dated = run("forecast", staff(9, hire_date="2016-01-01"), "--as-of", "2020-01-01", "--json")
-    assert dated.stdout == run("forecast", staff(9, hire_date=4), "--json").stdout
+    in_years = json.loads(run("forecast", staff(9, hire_date=4), "--json").stdout)
+    assert json.loads(dated.stdout) == in_years | {"as_of": "2020-01-01"}
 
 
 def test_drift_of_a_file_can_fail_a_scheduled_job(run):

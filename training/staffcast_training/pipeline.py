@@ -135,6 +135,7 @@ def _describe(
         training_rows=len(examples),
         outcome=dataset.outcome,
         horizon_months=dataset.horizon_months,
+        outcomes_through=examples.windows and examples.windows.ends.max().item(),
         timing=outlook.timing,
         id_header=dataset.id_header,
         exit_header=dataset.exit_header,

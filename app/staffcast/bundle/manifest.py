@@ -1,6 +1,6 @@
 """manifest.json: everything about a model version except the model itself."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel, JsonValue
@@ -66,6 +66,7 @@ class Manifest(BaseModel, frozen=True):
     training_rows: int
     outcome: str  # what a probability is the chance of, in words
     horizon_months: int | None = None
+    outcomes_through: date | None = None  # the last day whose outcomes training knew, if dated
     timing: Timing | None = None  # None where there is no horizon, and in format 1
     id_header: str | None = None
     exit_header: str | None = None

@@ -59,7 +59,7 @@ def forecast(
     staff = attrition.intake.file(file, replace(options, columns=columns_named(group_by, summed)))
     result = forecast(attrition, staff, group_by, performance, summed=summed)
     if out:
-        write_forecast(result, options.day, out)
+        write_forecast(result, out)
     if as_json:
         show_json(result.model_dump())
     else:

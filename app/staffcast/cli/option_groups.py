@@ -13,23 +13,25 @@ from staffcast.errors import InputError
 Command = Callable[..., None]
 
 
-def option_group(gather: Callable[..., object]) -> Callable[[Command], Command]:
-    """A decorator that gives a command `gather`'s options, and passes its result as `options`."""
+def option_group(
+    gather: Callable[..., object], parameter: str = "options"
+) -> Callable[[Command], Command]:
+    """A decorator that gives a command `gather`'s options, and its result as `parameter`."""
     shared = inspect.signature(gather).parameters
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(**arguments: Any) -> None:
             options = gather(**{name: arguments.pop(name) for name in shared})
-            command(**arguments, options=options)
+            command(**arguments, **{parameter: options})
 
         parameters = [
-            parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+            each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
             for name, declared in inspect.signature(command).parameters.items()
-            for parameter in (shared.values() if name == "options" else [declared])
+            for each in (shared.values() if name == parameter else [declared])
         ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
         return run
 
     return decorate

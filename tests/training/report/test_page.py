@@ -117,7 +117,7 @@ def test_it_opens_with_what_to_do_and_the_warnings_and_not_with_accuracy(phone):
 def test_the_back_test_sets_each_forecast_beside_what_happened(phone):
     rows = [" ".join(row.split()) for row in phone.locator("#back-test tr").all_inner_texts()]
     assert "31 Dec 2022 12,000 people 948 700 to 1,250 1,498 missed 0.740" in rows
-    assert "31 Dec 2022 11.3% of 11,000 predicted 6.4% - 25.0% of 1,000 predicted 24.8%" in rows
+    assert "31 Dec 2022 11.3% 6.4% predicted of 11,000 - 25.0% 24.8% predicted of 1,000" in rows
 
 
 def test_a_driver_gives_its_direction_its_sample_and_its_period(phone):

@@ -24,6 +24,7 @@ _INDIVIDUAL_USES: dict[Task, str] = {
     "attrition": "choose whom to talk to first",
     "performance": "choose where to offer support first",
 }
+_RECENT_DATES = 3  # earlier models had far less to learn from
 _AUC_WORTH_MORE_DATA = 0.6
 
 
@@ -67,11 +68,12 @@ def _doubt_about_ranking(evaluation: Evaluation, back_test: Sequence[PastForecas
             f"The test does not support scoring one person. Its ROC AUC is {_auc(evaluation)}, "
             f"and that needs the whole interval at {FAIR_AUC:.2f} or more."
         )
-    past_aucs = [past.roc_auc for past in back_test if past.roc_auc is not None]
+    past_aucs = [past.roc_auc for past in back_test[-_RECENT_DATES:] if past.roc_auc is not None]
     if past_aucs and fmean(past_aucs) < FAIR_AUC:
         return (
             f"Its ROC AUC is {_auc(evaluation)} on the latest test, but averaged "
-            f"{fmean(past_aucs):.3f} in the back-test, and one person's score needs {FAIR_AUC:.2f}."
+            f"{fmean(past_aucs):.3f} in the last back-tests. Scoring one person needs "
+            f"{FAIR_AUC:.2f}."
         )
     return None
 

@@ -90,7 +90,7 @@ def back_test(axes: Axes, forecasts: Sequence[PastForecast]) -> None:
     places = np.arange(len(forecasts))
     axes.bar(places, high - low, 0.3, low, color=BLUE, alpha=0.25, label="90% interval")
     axes.plot(places, predicted, "_", color=BLUE, markersize=16, mew=2, label="Predicted")
-    axes.plot(places, actual, "D", color=ORANGE, label="Left")
+    axes.plot(places, actual, "D", color=ORANGE, label="Actual")
     axes.set_xticks(places, [f"{past.day:%b}\n{past.day:%Y}" for past in forecasts])
     axes.set(xlim=(-0.7, len(places) - 0.3), ylim=(0, None), ylabel="Share of those employed")
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

@@ -31,7 +31,13 @@ class Cell(NamedTuple):
 
 
 class ClusterView:
-    def __init__(self, linkage: NDArray[Any], points: NDArray[Any], outcome: NDArray[Any]) -> None:
+    def __init__(
+        self, linkage: NDArray[Any], points: NDArray[Any], outcome: NDArray[Any], table_rate: float
+    ) -> None:
+        """The sample may be richer in leavers than the table, so its rates are scaled back."""
+        sample_rate = outcome.mean()
+        self._weights = np.where(outcome, table_rate, 1 - table_rate)
+        self._weights /= np.where(outcome, sample_rate, 1 - sample_rate)
         root = to_tree(linkage)
         self._fewest = max(_FEWEST, _SMALLEST_SHARE * len(points))
         self._splits = self._top_splits(root)
@@ -51,7 +57,8 @@ class ClusterView:
         squares, square, rows = np.unique(
             (self._plane - low) // step, axis=0, return_inverse=True, return_counts=True
         )
-        rates = np.bincount(square.ravel(), self._outcome) / rows
+        rates = np.bincount(square.ravel(), self._outcome * self._weights)
+        rates = rates / np.bincount(square.ravel(), self._weights)
         return [
             Cell(x, y, int(count), rate)
             for (x, y), count, rate in zip(low + (squares + 0.5) * step, rows, rates, strict=True)
@@ -84,7 +91,8 @@ class ClusterView:
     def _lay_out(self, node: ClusterNode) -> tuple[float, float]:
         if (split := self._splits.get(node.id)) is None:
             rows, label = node.pre_order(), ascii_uppercase[len(self.leaves)]
-            self.leaves.append(Slice(label, len(rows), self._outcome[rows].mean()))
+            rate = np.average(self._outcome[rows], weights=self._weights[rows])
+            self.leaves.append(Slice(label, len(rows), rate))
             self.centres[label] = tuple(self._plane[rows].mean(axis=0))
             return len(self.leaves) - 1, 0
         left, right = self._lay_out(split.left), self._lay_out(split.right)

@@ -61,7 +61,8 @@ def direction(field: Field, chart: Sequence[Slice], doing: str, lean: int = 0) -
     if not _differ(named):
         return "no clear pattern by itself"
     lowest, *_, highest = sorted(named, key=lambda each: each.actual)
-    return f"{doing} is commonest for “{highest.label}” and rarest for “{lowest.label}”"
+    words = f"{doing} is commonest for “{highest.label}” and rarest for “{lowest.label}”"
+    return f"by years served, {words}" if isinstance(field, Tenure) else words
 
 
 def group_weights(fields: tuple[Field, ...], weights: list[Bar]) -> list[Bar]:

@@ -15,7 +15,7 @@ from staffcast_training.dataset import Dataset
 from staffcast_training.evaluation.baselines import BASELINES
 from staffcast_training.evaluation.held_out import Trial
 from staffcast_training.evaluation.metrics import METRICS, Ranking
-from staffcast_training.evaluation.skill import WORDS, grade
+from staffcast_training.evaluation.skill import WORDS, Words, grade
 from staffcast_training.examples import Examples
 from staffcast_training.report import charts, views
 from staffcast_training.report.clusters import ClusterView
@@ -23,19 +23,21 @@ from staffcast_training.report.drivers import EXPLAINED_ROWS, Bar, drivers, grou
 
 REPORT_FILE = "report.html"
 
+_RESIGNING = Words("resigned", "did not resign", "those who resigned", "resigning")
 _MOST_INPUT_CHARTS = 36
 
 
 def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
     """`predictor` is the published model. Held-out figures come from the trial's."""
     manifest, evaluation, cutoffs = predictor.manifest, trial.evaluation, trial.cutoffs
-    examples, words = dataset.examples, WORDS[manifest.task]
+    examples = dataset.examples
+    words = _RESIGNING if manifest.reading.resignation else WORDS[manifest.task]
     inputs, test = examples.select(trial.fitted.columns), examples.take(trial.test_rows)
     favourable = FAVOURABLE[manifest.task]
     scored = Scored(trial.scores, cutoffs.yes, favourable, test.outcome.astype(float))
     weights = drivers(predictor, inputs, words.doing)
     if manifest.task == "attrition":
-        own = _attrition(trial.fitted, manifest)
+        own = _attrition(trial.fitted, examples, manifest)
     else:
         own = _performance(trial.fitted, examples, weights)
     template = _templates().get_template(f"{manifest.task}.html")
@@ -99,8 +101,8 @@ def _performance(model: Any, examples: Examples, weights: list[Bar]) -> dict[str
     }
 
 
-def _attrition(model: Any, manifest: Manifest) -> dict[str, Any]:
-    clusters = ClusterView(*model.search.clusters)
+def _attrition(model: Any, examples: Examples, manifest: Manifest) -> dict[str, Any]:
+    clusters = ClusterView(*model.search.clusters, table_rate=examples.outcome.mean())
     return {
         "back_test_chart": charts.back_test(manifest.back_test) if manifest.back_test else None,
         "search": model.search,

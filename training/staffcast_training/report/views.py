@@ -1,5 +1,7 @@
 """The report's figures as plain numbers. None describes fewer than SMALLEST_GROUP people."""
 
+import re
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
@@ -11,11 +13,13 @@ from staffcast.analysis.bias.groups import Grouping, group_column, group_input
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
 from staffcast.analysis.bias.tables import BiasTable, Scored, bias_tables
 from staffcast.bundle.manifest import BANDS, Cutoffs
+from staffcast.schema.fields import Number
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast_training.dataset import Dataset
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Probabilities
 
+_NUMBER = re.compile(r"[\d.,]+")
 _INPUT_BANDS = 7
 _MOST_GROUPS = 13
 _MOST_AUDITED_GROUPS = 30
@@ -40,7 +44,13 @@ class AuditView(NamedTuple):
 
 
 def outcome_by_input(examples: Examples, column: int) -> list[Slice]:
-    grouping = group_input(examples.fields[column], examples.matrix[:, column], _INPUT_BANDS)
+    field, values = examples.fields[column], examples.matrix[:, column]
+    if isinstance(field, Number) and (field.percent or (field.phrase and field.phrase.unit == "%")):
+        points = group_input(field, (100 * values).round(4), _INPUT_BANDS)
+        labels = tuple(_NUMBER.sub(r"\g<0>%", label) for label in points.labels)
+        grouping = replace(points, labels=labels)
+    else:
+        grouping = group_input(field, values, _INPUT_BANDS)
     return _slices(grouping, examples, np.zeros(len(examples)))
 
 

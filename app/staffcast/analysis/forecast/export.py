@@ -1,6 +1,5 @@
 """A forecast as a table for a spreadsheet: a row for everyone, for each group, and for the pool."""
 
-from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -17,14 +16,14 @@ _FORMATS = {
 }
 
 
-def write_forecast(result: Forecast, day: date, path: Path) -> None:
+def write_forecast(result: Forecast, path: Path) -> None:
     rows = result.rows()
     figures = pl.DataFrame([_cells(result, each) for _, each in rows], infer_schema_length=None)
     # Only the first row has the warnings, so that they are not read as one group's.
     warnings = [" ".join(result.warnings) or None] + [None] * (len(rows) - 1)
     table = figures.with_columns(
         horizon=pl.lit(result.horizon),
-        as_of=pl.lit(day),
+        as_of=pl.lit(result.as_of),
         model_version=pl.lit(result.model["version"]),
         warnings=pl.Series(warnings, dtype=pl.String),
     )

@@ -22,7 +22,7 @@ _INTERVAL_DIGITS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outlook:
+class ScoredStaff:
     """What is known of each person. Every array has a row for each."""
 
     attrition: Predictor

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from staffcast.analysis.forecast.amounts import read_amounts
-from staffcast.analysis.forecast.figures import Outlook
+from staffcast.analysis.forecast.figures import ScoredStaff
 from staffcast.analysis.forecast.groups import GroupColumn, Groups
 from staffcast.analysis.forecast.results import BLANK, Figures, Forecast, GroupFigures, Withheld
 from staffcast.analysis.forecast.withholding import enough_people, members, showable
@@ -39,7 +39,7 @@ def forecast(
         raise InputError(" ".join([needs, *staff.skipped().warnings()]))
     names = _distinct(group_by)
     groups = Groups.of(_group_columns(attrition, staff, names), len(persons))
-    outlook = Outlook(
+    scored = ScoredStaff(
         attrition=attrition,
         matrix=staff.matrix,
         persons=persons,
@@ -47,12 +47,12 @@ def forecast(
         amounts=_amounts(attrition, staff, summed) if summed else None,
         meets_goals=_meets_goals(performance, staff) if performance else None,
     )
-    [overall] = outlook.figures(np.zeros_like(groups.labels))
-    shown, pool = _by_group(outlook, groups) if names else ([], None)
+    [overall] = scored.figures(np.zeros_like(groups.labels))
+    shown, pool = _by_group(scored, groups) if names else ([], None)
 
     warnings = _warnings(attrition, staff, head_count)
-    if outlook.amounts is not None:
-        warnings += _warnings_on_totals(outlook.amounts, [overall, *shown, pool])
+    if scored.amounts is not None:
+        warnings += _warnings_on_totals(scored.amounts, [overall, *shown, pool])
     if performance and overall.high_performers:
         warnings += [f"Performance model: {each}" for each in performance.manifest.warnings]
     return Forecast(
@@ -62,6 +62,7 @@ def forecast(
         withheld=pool,
         sum=summed,
         outcome=attrition.manifest.outcome.replace(attrition.manifest.horizon, attrition.horizon),
+        as_of=staff.day,
         horizon=attrition.horizon,
         model=attrition.model,
         columns=staff.source.headers,
@@ -75,14 +76,14 @@ def columns_named(group_by: str | Sequence[str] | None, summed: str | None) -> l
     return [*_distinct(group_by), summed] if summed else _distinct(group_by)
 
 
-def _by_group(outlook: Outlook, groups: Groups) -> tuple[list[GroupFigures], Withheld | None]:
-    is_safe = enough_people(outlook.persons)
+def _by_group(scored: ScoredStaff, groups: Groups) -> tuple[list[GroupFigures], Withheld | None]:
+    is_safe = enough_people(scored.persons)
     people = members(groups.labels, np.arange(len(groups.labels)))
     shown = sorted(showable(people, is_safe))
     pooled = sorted(people.keys() - shown)
     labels = np.full(len(people), len(shown))  # the pool's label follows the last shown one
     labels[shown] = range(len(shown))
-    figures = outlook.figures(labels[groups.labels])
+    figures = scored.figures(labels[groups.labels])
 
     own = [
         GroupFigures(group=groups.name(group), values=groups.values(group), **dict(part))

@@ -1,5 +1,7 @@
 """What a forecast says. None of it describes one person."""
 
+from datetime import date
+
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.forecast.intervals import CONFIDENCE
@@ -61,6 +63,7 @@ class Forecast(BaseModel):
     sum: str | None = Field(description="The column that is summed.")
     confidence: float = CONFIDENCE
     outcome: str
+    as_of: date = Field(description="The day from which it looks ahead.")
     horizon: str
     model: dict[str, int | bool]
     columns: list[str] = Field(description="What `group_by` and `sum` may name.")
