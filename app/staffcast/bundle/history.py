@@ -62,6 +62,14 @@ class Source(BaseModel, frozen=True):
     only: tuple[str, str] | None = None  # a header and a label, such as one component of pay
 
 
+class Condition(BaseModel, frozen=True):
+    """On the day, a number is at least the limit, or at most."""
+
+    source: Source
+    side: Literal["or more", "or less"]
+    limit: float
+
+
 class Derivation(BaseModel, frozen=True):
     measure: Measure
     source: Source | None = None  # a team's size and exits have none
@@ -69,10 +77,12 @@ class Derivation(BaseModel, frozen=True):
     relative: bool = False  # a difference is given as a fraction, as befits money
     groups: tuple[Source, ...] = ()  # peers, or a team, share all of these
     resignations: bool = False  # of a team's exits, only these count
+    when: Condition | None = None  # for anyone else, the input is zero
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return (self.source, *self.groups) if self.source else self.groups
+        sources = (self.source, *self.groups, self.when.source if self.when else None)
+        return tuple(source for source in sources if source)
 
 
 class DerivedInput(BaseModel, frozen=True):

@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from staffcast.bundle.history import Condition, Source
 from tests.support.history import derived, frame, how, staff, table
 
 DAY = date(2024, 6, 30)
@@ -14,6 +15,10 @@ PAY = frame("""
     a,2023-04-01,55000,Merit
     a,2024-04-01,,Note
 """)
+
+
+def pay_is(limit, side):
+    return Condition(source=Source(table="t", column="pay"), side=side, limit=limit)
 
 
 def value_of(rows, derivation, jobs=ANN, days=(DAY,), **reading):
@@ -40,6 +45,8 @@ def value_of(rows, derivation, jobs=ANN, days=(DAY,), **reading):
         (how("sum", "pay", months=36), 110000),
         (how("mean", "pay", months=60), 53333.3333),
         (how("mean", "pay", months=3), None),
+        (how("months_since_row", when=pay_is(55000, "or more")), 2),
+        (how("months_since_row", when=pay_is(54999, "or less")), 0),
     ],
 )
 def test_a_person_s_own_measures(derivation, expected):

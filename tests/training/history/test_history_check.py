@@ -13,7 +13,7 @@ from staffcast.intake.options import IntakeOptions
 from staffcast.schema.encoder import Encoder
 from staffcast.tables.reader import read_table
 from staffcast_training.columns.options import DataOptions
-from staffcast_training.history import check as history_check
+from staffcast_training.history import choice
 from staffcast_training.prepare import prepare
 from tests.support.history import export, other_system, write
 
@@ -33,7 +33,10 @@ def reasons(dataset):
 
 
 def keeping_every_candidate(patch):
-    patch.setattr(history_check, "shortlist", lambda candidates, *_: list(range(len(candidates))))
+    def every_one(candidates, given, past, first_gain):
+        return range(len(candidates))
+
+    patch.setattr(choice, "shortlist", every_one)
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from staffcast.bundle.history import Derivation, Source
+from staffcast.bundle.history import Condition, Derivation, Source
 from staffcast.intake.history.measures import RECENT_MONTHS, Measures
 from staffcast.intake.vocabulary import speaks_of
+from staffcast_training.columns.options import DataOptions
 from staffcast_training.history.screening import Screened
 from staffcast_training.history.shapes import (
     MOST_KINDS,
@@ -43,8 +44,8 @@ class Candidates:
             if not shape.is_number or (shape.distinct <= _MOST_GRADES and not shape.is_money)
         ]
 
-    def all(self, exits: Sequence[bool]) -> Iterator[Derivation]:
-        """`exits` has False if a team's exits can be counted, and True if its resignations can."""
+    def all(self, options: DataOptions) -> Iterator[Derivation]:
+        """Of two that come to the same, the earlier has the plainer name."""
         for source, shape in self._shapes.items():
             if shape.is_number:
                 yield from self._of_number(source, shape)
@@ -55,7 +56,7 @@ class Candidates:
         for team in self._groupings:
             yield from _of_changes(team)
         for team in self._groupings + labels:
-            yield from self._of_team(team, exits)
+            yield from self._of_team(team, options)
         for each in self._screened:
             yield from self._of_rows(each)
 
@@ -112,11 +113,13 @@ class Candidates:
         for team in self._groupings:
             yield Derivation(measure="team_mean", source=source, groups=(team,))
 
-    def _of_team(self, team: Source, exits: Sequence[bool]) -> Iterator[Derivation]:
+    def _of_team(self, team: Source, options: DataOptions) -> Iterator[Derivation]:
         is_small = team in self._groupings or self._shapes[team].distinct > _MOST_GRADES
         if is_small:
             yield Derivation(measure="team_size", groups=(team,))
-        for resignations in exits:
+        if not options.exited:
+            return
+        for resignations in (True, False) if options.exit_reason else (False,):
             for months in (RECENT_MONTHS, 6, 12):
                 rate = Derivation(
                     measure="team_exit_rate",
@@ -154,6 +157,19 @@ class Candidates:
             best, _, other = min(closer, key=lambda each: each[0])
             peers = (*peers, other)
             yield peers
+
+
+def conditional(
+    derivations: Sequence[Derivation], numbers: Sequence[Source], measures: Measures
+) -> Iterator[Derivation]:
+    """Each of them for just the highest or the lowest third by a number, such as a rating."""
+    for source in numbers:
+        values = measures.take(Derivation(measure="value", source=source))
+        for side, share in ("or more", 0.7), ("or less", 0.3):
+            limit = float(f"{values.quantile(share, 'nearest'):.3g}")
+            when = Condition(source=source, side=side, limit=limit)
+            others = (how for how in derivations if how.source != source)
+            yield from (how.model_copy(update={"when": when}) for how in others)
 
 
 def _of_changes(source: Source) -> Iterator[Derivation]:

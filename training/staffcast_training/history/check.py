@@ -12,7 +12,6 @@ from staffcast.intake.history.coverage import gaps
 from staffcast.intake.history.given import naming
 from staffcast.intake.history.measures import Measures
 from staffcast.intake.history.rows import read_rows
-from staffcast.schema.fields import Number
 from staffcast.values.wording import count_of
 from staffcast_training.columns.check import ColumnUse, DataCheck
 from staffcast_training.columns.column import Codes, Column
@@ -20,14 +19,13 @@ from staffcast_training.columns.infer import Input
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.history import hindsight
 from staffcast_training.history.candidates import Candidates
+from staffcast_training.history.choice import choose
 from staffcast_training.history.dating import Dating, find_owners
-from staffcast_training.history.inputs import Derived, derived_inputs
+from staffcast_training.history.inputs import Derived, InputMaker
 from staffcast_training.history.roster import latest_values, staff_of
 from staffcast_training.history.screening import Screened, screen
-from staffcast_training.history.shortlist import Values, shortlist
 from staffcast_training.history.tables import CheckedTable, NotHistoryError
 from staffcast_training.labels.cases import Cases
-from staffcast_training.labels.windows import split_by_date
 
 _LATEST_VALUE = "Only the latest value. It is taken from {}, as it was on each prediction date."
 
@@ -73,18 +71,13 @@ class HistoryCheck:
 
     def derive(self, own: Sequence[Input], used: Codes) -> tuple[Cases, HistoryRecipe]:
         """The cases with the inputs that earn a place beside the main table's `own`."""
-        cases, options = self._cases, self._options
-        exits = [False, True] if options.exit_reason else [False]
-        derivations = Candidates(self._screened, self._rows, self._measures).all(
-            exits if options.exited else []
-        )
-        given = [(i.field, i.values[np.searchsorted(used, cases.rows)]) for i in own]
+        cases = self._cases
+        given = [(each.field, each.values[np.searchsorted(used, cases.rows)]) for each in own]
         given += [(each.field, each.values) for each in cases.inputs]
-        taken = [field.header for field, _ in given]
-        derived = derived_inputs(derivations, self._measures, self._staff, len(cases.rows), taken)
-        derived = self._without_hindsight(derived)
-
-        chosen = self._shortlisted(derived, given)
+        maker = InputMaker(self._measures, self._staff, len(cases.rows), [f for f, _ in given])
+        candidates = Candidates(self._screened, self._rows, self._measures)
+        derived = self._without_hindsight(maker.make(candidates.all(self._options)))
+        chosen = choose(derived, given, cases, maker)
         self._report(chosen, len(derived))
         recipe = HistoryRecipe(
             tables=tuple(each.table for each in self._screened),
@@ -160,21 +153,6 @@ class HistoryCheck:
                 for source in each.recipe.derivation.sources
             )
         ]
-
-    def _shortlisted(self, derived: Sequence[Derived], given: Sequence[Values]) -> list[Derived]:
-        """Chosen before the test's dates, which would otherwise flatter the choice."""
-        windows, months = self._cases.windows, self._cases.months
-        assert windows and months
-        rows = split_by_date(windows, months)[0]
-        past = windows.take(rows)
-        candidates = [(each.input.field, each.input.values[rows]) for each in derived]
-        plain = [
-            at
-            for at, each in enumerate(derived)
-            if each.recipe.derivation.measure == "value" and isinstance(each.input.field, Number)
-        ]
-        own = [(field, values[rows]) for field, values in given]
-        return [derived[at] for at in shortlist(candidates, own, past, plain)]
 
     def _report(self, chosen: Sequence[Derived], count: int) -> None:
         needed = HistoryRecipe(inputs=tuple(each.recipe for each in chosen)).columns_needed()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
@@ -26,32 +27,36 @@ class Derived(NamedTuple):
     input: CaseInput
 
 
-def derived_inputs(
-    derivations: Iterable[Derivation],
-    measures: Measures,
-    staff: Staff,
-    past: int,
-    taken: Sequence[str],
-) -> list[Derived]:
-    """The staff's first `past` cases are learned from. `taken` are the other inputs' headers."""
-    names, seen, derived = set(map(header_key, taken)), set(), []
-    for how in derivations:
-        values = measures.take(how)
-        fingerprint = values.hash().to_numpy().tobytes()
-        if values.head(past).drop_nulls().n_unique() < 2 or hash(fingerprint) in seen:
-            continue
-        seen.add(hash(fingerprint))
+class InputMaker:
+    def __init__(
+        self, measures: Measures, staff: Staff, past: int, others: Sequence[Field]
+    ) -> None:
+        """The staff's first `past` cases are learned from. `others` are the main table's inputs."""
+        self.measures, self._staff, self._past = measures, staff, past
+        self._names = {header_key(field.header) for field in others}
+        self._fingerprints: set[int] = set()
+
+    def make(self, derivations: Iterable[Derivation]) -> list[Derived]:
+        """Those that vary, and that do not repeat an earlier one."""
+        derived = []
+        for how in derivations:
+            values = self.measures.take(how)
+            fingerprint = hash(values.hash().to_numpy().tobytes())
+            varies = values.head(self._past).drop_nulls().n_unique() > 1
+            if varies and fingerprint not in self._fingerprints:
+                self._fingerprints.add(fingerprint)
+                derived.append(self._input(how, values))
+        return derived
+
+    def _input(self, how: Derivation, values: pl.Series) -> Derived:
         name, meaning, phrase = describe(how)
-        if header_key(name) in names:
-            name = f"{name} ({how.sources[0].table})"
-        if header_key(name) in names:
-            continue
-        names.add(header_key(name))
-        field = _field(name, values, phrase, staff)
+        names = chain([name, f"{name} ({how.sources[0].table})"], (f"{name} {n}" for n in count(2)))
+        name = next(each for each in names if header_key(each) not in self._names)
+        self._names.add(header_key(name))
+        field = _field(name, values, phrase, self._staff)
         encoded, _ = encode_column(field, values, date.today())
         recipe = DerivedInput(header=name, meaning=meaning, derivation=how)
-        derived.append(Derived(recipe, CaseInput(field, encoded[:past], encoded[past:])))
-    return derived
+        return Derived(recipe, CaseInput(field, encoded[: self._past], encoded[self._past :]))
 
 
 def _field(name: str, values: pl.Series, phrase: Phrase | None, staff: Staff) -> Field:

@@ -6,7 +6,7 @@ earlier periods' step is b = (H + ridge)^-1 g, and it gains g'b - b'Hb/2 in the 
 sum of those gains passes c with a chance of about exp(-c) at most.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,26 +20,21 @@ from staffcast_training.periods import Windows
 Values = tuple[Field, Matrix]
 
 MOST_INPUTS = 16
-FIRST_GAIN, FURTHER_GAIN = 5.0, 2.5  # in log-likelihood; the first must show that history helps
-LEAST_SHARE = 0.001  # of the loss with no inputs, so that a large table is no excuse
+LEAST_GAIN = 1.0  # in log-likelihood
+LEAST_SHARE = 0.0002  # of the loss with no inputs, so that a large table is no excuse
 
 _PERIODS = 6
 _KNOTS, _KNOTS_OF_GIVEN = (0.02, 0.2, 0.5, 0.8, 0.98), tuple(np.linspace(0.01, 0.99, 10))
 _MONTH_KNOTS = (0, 6, 12, 24, 48)
 _MOST_LABELS = 30
-_MOST_PLAIN = 2
 _RIDGE = 4.0
 _MOST_STAYERS = 25_000
 
 
 def shortlist(
-    candidates: Sequence[Values], given: Sequence[Values], past: Windows, plain: Collection[int]
+    candidates: Sequence[Values], given: Sequence[Values], past: Windows, first_gain: float
 ) -> list[int]:
-    """The chosen candidates, best first.
-
-    A rating may matter only together with another input, which no additive model sees. So where
-    history helps at all, the best few of the `plain` candidates come along.
-    """
+    """The chosen candidates, best first. Without one that gains `first_gain`, there are none."""
     rows, periods, overlap = _by_period(past)
     outcome, dates = past.left[rows].astype(np.float64), past.days[rows]
     bases = {at: _basis(f, values[rows], _KNOTS) for at, (f, values) in enumerate(candidates)}
@@ -50,21 +45,18 @@ def shortlist(
     no_model = -len(rows) * (share * np.log(share) + (1 - share) * np.log1p(-share))
 
     chosen: list[int] = []
-    gains: dict[int, float] = {}
     while bases and len(chosen) < MOST_INPUTS:
         gains = _later_gains(model, bases, outcome, periods, _RIDGE * overlap)
         best = max(gains, key=gains.__getitem__)
-        enough = overlap * (FURTHER_GAIN if chosen else FIRST_GAIN)
+        enough = overlap * (LEAST_GAIN if chosen else first_gain)
         if gains[best] < max(enough, LEAST_SHARE * no_model):
             break
         chosen.append(best)
         model = np.vstack([model, bases.pop(best)])
         if len(chosen) % 4 == 0:  # most have shown by now that they add nothing
             kept = sorted(bases, key=gains.__getitem__, reverse=True)[: max(40, len(bases) // 2)]
-            bases = {at: basis for at, basis in bases.items() if at in kept or at in plain}
-    hopeful = (at for at in plain if at in bases and gains[at] > -overlap / 2)
-    extras = sorted(hopeful, key=gains.__getitem__, reverse=True)
-    return chosen + extras[:_MOST_PLAIN] if chosen else []
+            bases = {at: basis for at, basis in bases.items() if at in kept}
+    return chosen
 
 
 def _by_period(past: Windows) -> tuple[Codes, list[slice], int]:

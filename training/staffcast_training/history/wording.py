@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from staffcast.bundle.history import Derivation, Measure, Source
+from staffcast.bundle.history import Condition, Derivation, Measure, Source
 from staffcast.intake.history.measures import RECENT_MONTHS
 from staffcast.schema.fields.phrase import Phrase
 from staffcast.tasks import SMALLEST_GROUP
@@ -22,9 +22,27 @@ class Wording(NamedTuple):
 
 def describe(how: Derivation) -> Wording:
     name, meaning, phrase = _WORDINGS[how.measure](how)
+    if how.when:
+        name, meaning, phrase = _conditional(Wording(name, meaning, phrase), how.when)
     columns = [f"{s.column} in {s.table}" if s.column else s.table for s in how.sources]
     origin = f"From {' and '.join(dict.fromkeys(columns))}."
     return Wording(name[:1].upper() + name[1:], f"{meaning} {origin}", phrase)
+
+
+def _conditional(wording: Wording, when: Condition) -> Wording:
+    condition = f"{_noun(when.source)} {when.limit:g} {when.side}"
+    phrase = wording.phrase or Phrase(text=f"{wording.name} {{}}")
+    name = f"{wording.name}, if {condition}"
+    return Wording(
+        name,
+        f"{wording.meaning} It is 0 for anyone without {condition}.",
+        Phrase(
+            unit=phrase.unit,
+            text=f"{phrase.text}, and {condition}",
+            negative=phrase.negative and f"{phrase.negative}, and {condition}",
+            zero=f"{name}: zero, or does not apply",
+        ),
+    )
 
 
 def _value(how: Derivation) -> Wording:

@@ -34,7 +34,12 @@ class Measures:
         values = measure(derivation)
         if not values.dtype.is_numeric():
             return values.cast(pl.String)
-        return _where(values.is_finite(), values.cast(pl.Float64).round(_DIGITS))
+        values = _where(values.is_finite(), values.cast(pl.Float64).round(_DIGITS))
+        if when := derivation.when:
+            number = self._current(when.source).round(_DIGITS)
+            holds = number >= when.limit if when.side == "or more" else number <= when.limit
+            return values.set(~holds.fill_null(False), 0)
+        return values
 
     def _value(self, how: Derivation) -> pl.Series:
         return self._current(how.source)
