@@ -6,6 +6,7 @@ A curve is a straight line plus a random walk. Each of those parts, and each col
 has a normal prior whose width is learnt by MacKay's evidence rule, so a column of noise fades out.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,51 +22,34 @@ _SWEEPS = 8
 _LONGEST_STEP = 1.5  # in log-odds. Newton's method overshoots where an outcome is rare
 _QUANTILES = np.concatenate([[0.003, 0.01], np.linspace(0.025, 0.975, 39), [0.99, 0.997]])
 # The prior's widths before any evidence, which count as one coefficient's worth.
-_LINE, _WALK_STEP, _LEVEL, _CONSTANT = 0.3, 0.05, 0.25, 100.0
+_LINE, _WALK_STEP, _CATEGORY, _BLANK, _CONSTANT = 0.3, 0.05, 0.25, 0.5, 100.0
 
 
-class Term:
-    """One column's effect. `labels` is its number of category codes, or 0 for a number."""
+class Term(ABC):
+    """One column's effect."""
 
-    def __init__(self, values: Matrix, labels: int, stiffness: float = 1) -> None:
-        known = values[~np.isnan(values)]
-        if labels:
-            self._edges = np.arange(labels - 1) + 0.5
-            parts = [(np.eye(labels + 1), _LEVEL)]
-        else:
-            cuts = np.quantile(known, _QUANTILES, method="lower") if len(known) else known
-            self._edges = np.unique(cuts[cuts < known.max(initial=-np.inf)])
-            parts = _curve_parts(known, self._edges)
-        parts.append((np.ones((len(self._edges) + 2, 1)), _CONSTANT))
-        self._basis = np.hstack([basis for basis, _ in parts])  # (bins, coefficients)
-        self._part = np.repeat(np.arange(len(parts)), [basis.shape[1] for basis, _ in parts])
-        self._prior_variances = np.array([width for _, width in parts]) ** 2
-        self._variances, self._stiffness = self._prior_variances, stiffness
-        self._coefficients = np.zeros(len(self._part))
+    effects: Floats  # (bins,), the blanks last
 
-    @property
-    def effects(self) -> Floats:
-        """(bins,), the blanks last."""
-        return self._basis @ self._coefficients
+    @abstractmethod
+    def bins(self, values: Matrix) -> Bins: ...
 
-    def bins(self, values: Matrix) -> Bins:
-        return np.where(np.isnan(values), len(self._edges) + 1, self._edges.searchsorted(values))
+    @abstractmethod
+    def _step(self, slopes: Floats, curvatures: Floats) -> Floats:
+        """The change to `effects`, from each bin's derivatives of the log-likelihood."""
 
     def improve(self, bins: Bins, log_odds: Floats, outcome: Floats, weights: Floats) -> Floats:
         """Take a step of Newton's method, and give the rows' new log-odds."""
-        chances, count = expit(log_odds), len(self._basis)
+        chances, count = expit(log_odds), len(self.effects)
         slopes = np.bincount(bins, weights * (outcome - chances), count)
         curvatures = np.bincount(bins, weights * chances * (1 - chances), count)
-        precisions = self._stiffness / self._variances[self._part]
-        covariance = np.linalg.inv((self._basis.T * curvatures) @ self._basis + np.diag(precisions))
-        step = covariance @ (self._basis.T @ slopes - precisions * self._coefficients)
-        step /= max(1, np.abs(self._basis @ step).max() / _LONGEST_STEP)
-        self._coefficients += step
+        change = self._step(slopes * 1.0, curvatures * 1.0)
+        self.effects = self.effects + change
+        return np.asarray(log_odds + change[bins])
 
-        determined = np.bincount(self._part, 1 - precisions * covariance.diagonal())
-        squares = np.bincount(self._part, self._coefficients**2)
-        self._variances = (squares + self._prior_variances) / (determined + 1)
-        return np.asarray(log_odds + (self._basis @ step)[bins])
+
+def term_for(values: Matrix, labels: int, stiffness: float) -> Term:
+    """`labels` is the number of category codes, or 0 for a number. Stiffness narrows the priors."""
+    return _Categories(labels, stiffness) if labels else _Curve(values, stiffness)
 
 
 class Additive:
@@ -79,7 +63,7 @@ class Additive:
         weights: Floats,
         stiffness: float = 1,
     ) -> None:
-        self.terms = [Term(*pair, stiffness) for pair in zip(matrix.T, labels, strict=True)]
+        self.terms = [term_for(*pair, stiffness) for pair in zip(matrix.T, labels, strict=True)]
         share = (weights @ outcome + 0.5) / (weights.sum() + 1)
         self.intercept = float(np.log(share / (1 - share)))
         bins = [term.bins(values) for term, values in zip(self.terms, matrix.T, strict=True)]
@@ -97,8 +81,56 @@ class Additive:
         return np.asarray(self.intercept + self.effects(matrix).sum(axis=0))
 
 
+class _Categories(Term):
+    def __init__(self, labels: int, stiffness: float) -> None:
+        self.effects, self._own = np.zeros(labels + 1), np.zeros(labels + 1)
+        self._variance, self._stiffness = _CATEGORY**2, stiffness
+
+    def bins(self, values: Matrix) -> Bins:
+        return np.nan_to_num(values, nan=len(self.effects) - 1).astype(np.intp)
+
+    def _step(self, slopes: Floats, curvatures: Floats) -> Floats:
+        """Each category has an effect of its own, on top of a free constant that all share."""
+        precision = self._stiffness / self._variance
+        determined = curvatures / (curvatures + precision)
+        alone = (slopes - precision * self._own) / (curvatures + precision)
+        shared = (slopes.sum() - curvatures @ alone) / max(precision * determined.sum(), 1e-9)
+        shared = np.clip(shared, -_LONGEST_STEP, _LONGEST_STEP)
+        step = np.clip(alone - determined * shared, -_LONGEST_STEP, _LONGEST_STEP)
+        self._own += step
+        self._variance = (self._own @ self._own + _CATEGORY**2) / (determined.sum() + 1)
+        return np.asarray(step + shared)
+
+
+class _Curve(Term):
+    def __init__(self, values: Matrix, stiffness: float) -> None:
+        known = values[~np.isnan(values)]
+        cuts = np.quantile(known, _QUANTILES, method="lower") if len(known) else known
+        self._edges = np.unique(cuts[cuts < known.max(initial=-np.inf)])
+        parts = _curve_parts(known, self._edges)
+        self._basis = np.hstack([basis for basis, _ in parts])  # (bins, coefficients)
+        self._part = np.repeat(np.arange(len(parts)), [basis.shape[1] for basis, _ in parts])
+        self._prior_variances = np.array([width for _, width in parts]) ** 2
+        self._variances, self._stiffness = self._prior_variances, stiffness
+        self.effects, self._coefficients = np.zeros(len(self._basis)), np.zeros(len(self._part))
+
+    def bins(self, values: Matrix) -> Bins:
+        return np.where(np.isnan(values), len(self._edges) + 1, self._edges.searchsorted(values))
+
+    def _step(self, slopes: Floats, curvatures: Floats) -> Floats:
+        precisions = self._stiffness / self._variances[self._part]
+        covariance = np.linalg.inv((self._basis.T * curvatures) @ self._basis + np.diag(precisions))
+        step = covariance @ (self._basis.T @ slopes - precisions * self._coefficients)
+        step /= max(1, np.abs(self._basis @ step).max() / _LONGEST_STEP)
+        self._coefficients += step
+        determined = np.bincount(self._part, 1 - precisions * covariance.diagonal())
+        squares = np.bincount(self._part, self._coefficients**2)
+        self._variances = (squares + self._prior_variances) / (determined + 1)
+        return np.asarray(self._basis @ step)
+
+
 def _curve_parts(known: Matrix, edges: Matrix) -> list[tuple[Floats, float]]:
-    """The (bins, coefficients) basis of the line, the walk and the blanks, with their widths."""
+    """Each part's (bins, coefficients) basis, and its prior's width."""
     count, bins = len(edges) + 1, edges.searchsorted(known)
     sizes = np.bincount(bins, minlength=count)
     shares = sizes / max(1, len(known))
@@ -112,5 +144,6 @@ def _curve_parts(known: Matrix, edges: Matrix) -> list[tuple[Floats, float]]:
         (np.pad(lines, no_blank), _LINE),
         # A few wide bins may differ as much as many narrow ones do in all.
         (np.pad(walk - shares @ walk, no_blank), _WALK_STEP * np.sqrt(len(_QUANTILES) / count)),
-        (np.eye(count + 1)[:, -1:], 2 * _LEVEL),
+        (np.eye(count + 1)[:, -1:], _BLANK),
+        (np.ones((count + 1, 1)), _CONSTANT),
     ]

@@ -5,42 +5,55 @@ learn who leaves within a year, and never which year it was: that is the level's
 """
 
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
-from sklearn.ensemble import HistGradientBoostingClassifier
+from scipy.special import expit, logit
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
 from staffcast.schema.encoder import Matrix
-from staffcast.schema.fields import Field
 from staffcast.values.odds import Floats
 from staffcast_training.additive import Additive
+from staffcast_training.boosting.facts import Facts, Tables
 from staffcast_training.boosting.trees import on_grid
 from staffcast_training.examples import Examples
-from staffcast_training.gokf.table import categories, label_counts, numbers
-from staffcast_training.money import is_money
+from staffcast_training.gokf.table import label_counts, numbers
 
 Opinion = Callable[[Matrix], Floats]  # (rows, fields) to (rows,) log-odds
 
-MEMBERS = 4
+# What the members are trusted with until later dates say otherwise, and how firmly.
+_PRIOR_WEIGHTS = np.array([0.08, 0.14, 0.14, 0.24, 0.28, 0.12])
+_PRIOR_FIRMNESS = 40.0
 
 _STIFFNESS = 6  # of the member that expects teams to change
-_MOST_AMOUNTS = 3
 _RATE_FOLDS = 5
-_RATE_SHRINKAGE = 30  # rows
-_PULL_TO_EQUAL_WEIGHTS = 40.0
+_LEAF_ROWS = 16
+_SUREST = 0.998  # a forest can say exactly 0
 
 
 class Panel:
     def __init__(self, examples: Examples, seed: int) -> None:
-        features = _Features(examples)
-        rounds = int(np.clip(np.sqrt(examples.outcome.sum() / _overlap(examples)) * 3, 30, 110))
+        assert examples.windows
+        facts, weights = Facts(examples), examples.weights()
+        exits = examples.outcome.sum() / examples.windows.overlap
+        rounds = int(np.clip(3 * np.sqrt(exits), 30, 110))
+        leaf = int(_LEAF_ROWS * examples.windows.overlap)
+        shallow = _booster(seed, leaf, leaves=6, rounds=rounds, rate=0.08)
+        deep, other = (
+            _booster(seed + n, leaf, leaves=32, rounds=rounds, rate=0.045) for n in (1, 2)
+        )
+        forest = ExtraTreesClassifier(
+            24, min_samples_leaf=leaf, max_features=0.5, random_state=seed
+        )
         self._members = [
-            features.additive(stiffness=1),
-            features.additive(stiffness=_STIFFNESS),
-            features.trees(seed, leaves=6, rounds=rounds, rate=0.08),
-            features.trees(seed + 1, leaves=32, rounds=rounds, rate=0.045),
+            _additive(examples, facts, weights, stiffness=1),
+            _additive(examples, facts, weights, stiffness=_STIFFNESS),
+            _trees(examples, facts, weights, shallow, seed),
+            # One member forgets twice as fast.
+            _trees(examples, facts, weights * examples.windows.recency, deep, seed + 1),
+            _trees(examples, facts, weights, other, seed + 2, sees_peers=True),
+            _trees(examples, facts, weights, forest, seed + 3, sees_peers=True),
         ]
 
     def opinions(self, matrix: Matrix) -> Floats:
@@ -50,9 +63,11 @@ class Panel:
 
 def quick_opinion(examples: Examples, seed: int) -> Opinion:
     """Good enough to compare sets of columns."""
-    features = _Features(examples)
-    members = features.additive(stiffness=2), features.trees(seed, leaves=12, rounds=25, rate=0.2)
-    return lambda matrix: (members[0](matrix) + members[1](matrix)) / 2
+    facts, weights = Facts(examples), examples.weights()
+    additive = _additive(examples, facts, weights, stiffness=2)
+    booster = _booster(seed, _LEAF_ROWS, leaves=16, rounds=25, rate=0.18)
+    trees = _trees(examples, facts, weights, booster, seed)
+    return lambda matrix: (additive(matrix) + 2 * trees(matrix)) / 3
 
 
 def weigh(periods: Sequence[tuple[Floats, Floats, float]]) -> Floats:
@@ -60,117 +75,80 @@ def weigh(periods: Sequence[tuple[Floats, Floats, float]]) -> Floats:
 
     Each period has an intercept of its own. The weights' sum is free, and calibrates the blend.
     """
-    equal = np.full(MEMBERS, 1 / MEMBERS)
+    prior, members = _PRIOR_WEIGHTS, len(_PRIOR_WEIGHTS)
     if not periods:
-        return equal
+        return prior
 
     def loss_and_gradient(unknowns: Floats) -> tuple[float, Floats]:
-        weights, gradient = unknowns[:MEMBERS], np.zeros(len(unknowns))
-        loss = _PULL_TO_EQUAL_WEIGHTS * ((weights - equal) ** 2).sum() / 2
-        gradient[:MEMBERS] = _PULL_TO_EQUAL_WEIGHTS * (weights - equal)
-        for place, (opinions, outcome, importance) in enumerate(periods, MEMBERS):
+        weights, gradient = unknowns[:members], np.zeros(len(unknowns))
+        loss = _PRIOR_FIRMNESS * ((weights - prior) ** 2).sum() / 2
+        gradient[:members] = _PRIOR_FIRMNESS * (weights - prior)
+        for place, (opinions, outcome, importance) in enumerate(periods, members):
             centred = opinions - opinions.mean(axis=0)
             log_odds = centred @ weights + unknowns[place]
             loss += importance * (np.logaddexp(0, log_odds) - outcome * log_odds).sum()
             errors = importance * (expit(log_odds) - outcome)
-            gradient[:MEMBERS] += errors @ centred
+            gradient[:members] += errors @ centred
             gradient[place] = errors.sum()
         return loss, gradient
 
-    start = np.append(equal, [opinions.mean() for opinions, _, _ in periods])
-    bounds = [(0, None)] * MEMBERS + [(None, None)] * len(periods)
-    return np.asarray(minimize(loss_and_gradient, start, jac=True, bounds=bounds).x[:MEMBERS])
+    start = np.append(prior, [opinions.mean() for opinions, _, _ in periods])
+    bounds = [(0, None)] * members + [(None, None)] * len(periods)
+    return np.asarray(minimize(loss_and_gradient, start, jac=True, bounds=bounds).x[:members])
 
 
-class _Features:
-    """What the members are shown, beyond the columns: ratios of amounts, and facts about teams."""
+def _additive(examples: Examples, facts: Facts, weights: Floats, stiffness: float) -> Opinion:
+    def features(matrix: Matrix) -> Matrix:
+        derived = [*facts.ratios(matrix), *facts.team_sizes(matrix)]
+        return np.column_stack([matrix, *derived]).astype(np.float32)
 
-    def __init__(self, examples: Examples) -> None:
-        self._examples, self._weights = examples, examples.weights()
-        self._outcome = examples.outcome.astype(np.float64)
-        self._plain, self._coded = numbers(examples.fields), categories(examples.fields)
-        self._labels = label_counts(examples.fields)
-        amounts = _amounts(examples.fields, examples.matrix)
-        self._pairs = list(combinations(amounts, 2))
-        self._sizes = [self._totals(column, examples.matrix, None) for column in self._coded]
-
-    def additive(self, stiffness: float) -> Opinion:
-        def widened(matrix: Matrix) -> Matrix:
-            return np.column_stack([matrix, *self._ratios(matrix), *self._team_sizes(matrix)])
-
-        labels = [*self._labels, *[0] * (len(self._pairs) + len(self._coded))]
-        values = widened(self._examples.matrix)
-        model = Additive(values, labels, self._outcome, self._weights, stiffness)
-        return lambda matrix: model.log_odds(widened(matrix))
-
-    def trees(self, seed: int, *, leaves: int, rounds: int, rate: float) -> Opinion:
-        """A category is shown as its rate of leaving, which no row's own person has a part in."""
-        examples = self._examples
-        rates = np.empty((len(self._coded), len(examples)))
-        for others, own in examples.folds(_RATE_FOLDS, seed):
-            tables = self._rate_tables(np.isin(np.arange(len(examples)), others))
-            rates[:, own] = self._look_up(tables, examples.matrix[own])
-        tables = self._rate_tables(np.ones(len(examples), np.bool_))
-
-        def features(matrix: Matrix, rates: Floats) -> Matrix:
-            derived = [*self._ratios(matrix), *self._team_sizes(matrix), *rates]
-            return np.column_stack([matrix[:, self._plain], *derived]).astype(np.float32)
-
-        if np.ptp(examples.outcome) == 0:
-            return lambda matrix: np.zeros(len(matrix))
-        booster = HistGradientBoostingClassifier(
-            learning_rate=rate,
-            max_iter=rounds,
-            max_leaf_nodes=leaves,
-            min_samples_leaf=int(20 * _overlap(examples)),
-            l2_regularization=10,
-            max_features=0.4,
-            early_stopping=False,
-            random_state=seed,
-        )
-        learnt = on_grid(features(examples.matrix, rates))
-        learnt[:, np.isnan(learnt).all(axis=0)] = 0  # scikit-learn cannot bin an empty column
-        booster.fit(learnt, examples.outcome, self._weights)
-        return lambda matrix: booster.decision_function(
-            features(matrix, self._look_up(tables, matrix))
-        )
-
-    def _ratios(self, matrix: Matrix) -> list[Matrix]:
-        """Such as what was earned against the salary, which falls with unpaid leave."""
-        sizes = np.log1p(np.abs(matrix))
-        return [(sizes[:, one] - sizes[:, other]).clip(-3, 3) for one, other in self._pairs]
-
-    def _team_sizes(self, matrix: Matrix) -> Matrix:
-        return np.log1p(self._look_up(self._sizes, matrix)).astype(np.float32)
-
-    def _rate_tables(self, rows: np.typing.NDArray[np.bool_]) -> list[Floats]:
-        weights, matrix = self._weights * rows, self._examples.matrix
-        excess = weights * (self._outcome - weights @ self._outcome / max(weights.sum(), 1e-9))
-        return [
-            self._totals(column, matrix, excess)
-            / (self._totals(column, matrix, weights) + _RATE_SHRINKAGE)
-            for column in self._coded
-        ]
-
-    def _totals(self, column: int, matrix: Matrix, amounts: Floats | None) -> Floats:
-        """By category, and then for the blanks."""
-        totals = np.bincount(self._codes(column, matrix), amounts, self._labels[column] + 1)
-        return totals.astype(np.float64)
-
-    def _look_up(self, tables: Sequence[Floats], matrix: Matrix) -> Floats:
-        """(category columns, rows)."""
-        pairs = zip(tables, self._coded, strict=True)
-        found = [table[self._codes(column, matrix)] for table, column in pairs]
-        return np.array(found).reshape(len(tables), len(matrix))
-
-    def _codes(self, column: int, matrix: Matrix) -> np.typing.NDArray[np.intp]:
-        return np.nan_to_num(matrix[:, column], nan=self._labels[column]).astype(np.intp)
+    learnt = features(examples.matrix)
+    labels = label_counts(examples.fields) + [0] * (learnt.shape[1] - len(examples.fields))
+    model = Additive(learnt, labels, examples.outcome * 1.0, weights, stiffness)
+    return lambda matrix: model.log_odds(features(matrix))
 
 
-def _amounts(fields: Sequence[Field], matrix: Matrix) -> list[int]:
-    found = [at for at, field in enumerate(fields) if is_money(field, matrix[:, at])]
-    return found[:_MOST_AMOUNTS]
+def _trees(
+    examples: Examples,
+    facts: Facts,
+    weights: Floats,
+    model: Any,
+    seed: int,
+    *,
+    sees_peers: bool = False,
+) -> Opinion:
+    """A category is shown as its rate of leaving, in which a row's own person has no part."""
+    if np.ptp(examples.outcome) == 0:
+        return lambda matrix: np.zeros(len(matrix))
+    plain = numbers(examples.fields)
+
+    def features(matrix: Matrix, rates: Tables) -> Matrix:
+        derived = [*facts.ratios(matrix), *facts.team_sizes(matrix), *facts.look_up(rates, matrix)]
+        if sees_peers:
+            derived += facts.against_peers(matrix)
+        return np.column_stack([matrix[:, plain], *derived]).astype(np.float32)
+
+    rates = facts.rates(weights)
+    learnt = features(examples.matrix, rates)
+    for _, own in examples.folds(_RATE_FOLDS, seed):
+        of_others = weights.copy()
+        of_others[own] = 0
+        learnt[own] = features(examples.matrix[own], facts.rates(of_others))
+    learnt[:, np.isnan(learnt).all(axis=0)] = 0  # scikit-learn cannot bin an empty column
+    model.fit(on_grid(learnt), examples.outcome, weights)
+    return lambda matrix: logit(
+        model.predict_proba(features(matrix, rates))[:, 1].clip(1 - _SUREST, _SUREST)
+    )
 
 
-def _overlap(examples: Examples) -> float:
-    return examples.windows.overlap if examples.windows else 1
+def _booster(seed: int, leaf_rows: int, *, leaves: int, rounds: int, rate: float) -> Any:
+    return HistGradientBoostingClassifier(
+        learning_rate=rate,
+        max_iter=rounds,
+        max_leaf_nodes=leaves,
+        min_samples_leaf=leaf_rows,
+        l2_regularization=10,
+        max_features=0.4,
+        early_stopping=False,
+        random_state=seed,
+    )

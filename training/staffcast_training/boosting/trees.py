@@ -11,8 +11,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 
 from staffcast.schema.encoder import Matrix
+from staffcast_training.additive import Additive
 from staffcast_training.examples import Examples
-from staffcast_training.gokf.table import categories, numbers
+from staffcast_training.gokf.table import categories, label_counts, numbers
 from staffcast_training.teacher import Floats
 
 SINGLE_FEATURE_TREES = 100
@@ -23,7 +24,8 @@ PROFILES_PER_LEAF = 600
 # Boosting stops when PATIENCE trees lower the log loss by less than both of these.
 PATIENCE = 5
 LEAST_GAIN = 2e-4
-LEAST_SHARE = 0.005  # of what the teacher knows, so that a faint signal is still learnt
+LEAST_SHARE = 0.002  # of what the teacher knows, so that a faint signal is still learnt
+PROFILE_WEIGHT = 30.0  # a teacher's probability says far more than one outcome does
 GRID = 255  # distinct values per feature
 
 
@@ -55,7 +57,9 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
         random_state=seed,
     )
     pipeline = _pipeline(numbers(examples.fields), categories(examples.fields), trees)
-    features = on_grid(pipeline[:-1].fit(profiles, scores).transform(profiles))
+    pipeline[:-1].fit(profiles, scores)
+    _encode_by_effect(pipeline, examples, profiles, scores)
+    features = on_grid(pipeline[:-1].transform(profiles))
     # A classifier learns a probability p from the row as a 1 of weight p and a 0 of weight 1 - p.
     twice, labels = np.tile(features, (2, 1)), np.repeat([1, 0], len(scores))
     weights = expit(np.concatenate([scores, -scores]))
@@ -69,6 +73,24 @@ def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> A
     )
     trees.fit(twice, labels, weights)
     return pipeline
+
+
+def _encode_by_effect(pipeline: Any, examples: Examples, profiles: Matrix, scores: Floats) -> None:
+    """Give each category its own effect on the scores, in place of its mean score.
+
+    A mean also reflects who is in the category, which the trees would have to undo.
+    """
+    if not (coded := categories(examples.fields)):
+        return
+    weights = np.full(len(profiles), PROFILE_WEIGHT)
+    terms = Additive(profiles, label_counts(examples.fields), expit(scores), weights).terms
+    encoder = pipeline["features"].named_transformers_["codes"]
+    effects = [
+        terms[at].effects[terms[at].bins(codes)]
+        for at, codes in zip(coded, encoder.categories_, strict=True)
+    ]
+    encoder.encodings_ = [effect - np.median(effect) for effect in effects]
+    encoder.target_mean_ = 0.0  # for a code that no profile had
 
 
 def shift_level(pipeline: Any, shift: float) -> None:
@@ -88,7 +110,7 @@ def _information(chances: Floats) -> float:
 
 
 def _pipeline(plain: list[int], coded: list[int], trees: Any) -> Any:
-    """A blank number becomes the median and a flag. A `coded` value becomes its mean target."""
+    """A blank number becomes the median and a flag. A `coded` value becomes one number."""
     features = [
         ("numbers", SimpleImputer(strategy="median", keep_empty_features=True), plain),
         ("blanks", MissingIndicator(error_on_new=False), plain),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from staffcast.schema.encoder import Matrix
-from staffcast_training.additive import Additive, Term
+from staffcast_training.additive import Additive, term_for
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.forecasting.level import shift_to_match
 from staffcast_training.gokf.clusters import cluster, filtered
@@ -104,7 +104,7 @@ class _AdditiveTrial:
 
     def gain_with(self, column: int) -> float:
         values, (earlier, later) = self._earlier.matrix[:, column], self._log_odds
-        term = Term(values, self._labels[column], stiffness=2)
+        term = term_for(values, self._labels[column], stiffness=2)
         bins = term.bins(values)
         for _ in range(_TERM_STEPS):
             earlier = term.improve(bins, earlier, *self._learnt)

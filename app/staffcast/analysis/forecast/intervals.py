@@ -28,6 +28,9 @@ Labels = NDArray[np.intp]  # (people,), numbered from 0 with no gaps
 CONFIDENCE = 0.9
 
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+# Layoffs, buyouts and reorganisations have no mirror image, so bad times reach further than good.
+# Shocks that are in fact symmetrical still fall inside nine times in ten.
+_GOOD, _BAD = 0.9, 1.25
 
 
 def leaver_intervals(
@@ -99,8 +102,8 @@ def _shocked_ends(
     others = 1 - np.bincount(groups) / len(groups)  # everyone's own year is the shared one
     few_months = max(0, 1 / months - 1 / 12) if months else 0
     margins = np.sqrt(shocks.shared**2 + others * shocks.group**2 + few_months * shocks.month**2)
-    odds, factor = probabilities / np.maximum(1 - probabilities, 1e-9), np.exp(margins)[groups]
-    moved = (odds / (factor + odds), odds * factor / (1 + odds * factor))
+    odds = probabilities / np.maximum(1 - probabilities, 1e-9)
+    moved = (1 - 1 / (1 + odds * np.exp(side * margins)[groups]) for side in (-_GOOD, _BAD))
     return np.sort([np.bincount(groups, amounts * chances) for chances in moved], axis=0)
 
 
