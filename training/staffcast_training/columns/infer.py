@@ -27,7 +27,8 @@ from staffcast_training.columns.column import Codes, Column
 from staffcast_training.columns.identity import holds_codes
 from staffcast_training.columns.options import EVERY_COLUMN, DataOptions
 
-MOST_CATEGORIES = 250  # histogram boosting takes 255
+MOST_CATEGORIES = 250  # a column of codes with more is taken for something else
+_MOST_NAMED = 1000  # a city has this many job titles
 
 _CURRENCY = r"\p{Sc}|[A-Z]{3}"
 _GRADE = re.compile(r"[\d.,]+ ?[^y年년]|P\d.", re.IGNORECASE)  # 3M and 2D need not be times
@@ -176,7 +177,7 @@ def _category(column: Column, people: Codes) -> Input:
     codes, count = column.value_codes + 1, len(column.values) + 1
     pairs = pl.Series(people * count + codes).unique().to_numpy()
     holders = np.bincount(pairs % count, minlength=count)[1:]
-    commonest = np.argsort(-holders, kind="stable")[:MOST_CATEGORIES]
+    commonest = np.argsort(-holders, kind="stable")[:_MOST_NAMED]
     kept = commonest[holders[commonest] >= SMALLEST_GROUP]
     spellings = {fold(text): text for text in column.spellings.gather(kept)}
     categories = tuple(spellings[key] for key in sorted(spellings))
