@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from staffcast.ledger.database import transaction
 from staffcast.ledger.decisions import Decision, new_ids
+from staffcast.ledger.outcomes import OutcomeChanges, store_outcomes
 from staffcast.ledger.tables import DAY, decisions, now
 
 
@@ -27,6 +28,10 @@ def decision(who="E-1", *, days_ago=0, inputs=None, answer=None, **fields):
         answer=orjson.dumps({**prediction, "band": "low", **(answer or {})}),
     )
     return made._replace(**fields)
+
+
+def keep_outcomes(log, task, outcomes):
+    store_outcomes(log.engine, task, OutcomeChanges(outcomes), "loader")
 
 
 def count(log):

@@ -9,11 +9,11 @@ import pytest
 from staffcast.errors import InputError, NotFoundError, UnavailableError
 from staffcast.ledger import decisions, sqlite
 from staffcast.ledger.database import backend_of, open_database, transaction
-from staffcast.ledger.outcomes import Outcome, store_outcomes
+from staffcast.ledger.outcomes import Outcome
 from staffcast.ledger.overrides import Override, add_override
 from staffcast.ledger.people import erase_person, export_person, list_receipts
 from staffcast.ledger.tables import tag_of
-from tests.ledger.samples import decision, found_in
+from tests.ledger.samples import decision, found_in, keep_outcomes
 
 NOTHING = {"decisions": [], "outcomes": [], "replies": []}
 
@@ -23,7 +23,7 @@ def log_everything(log, who):
     made = [decision(who, inputs={"team": f"of-{who}"}) for _ in range(2)]
     log.record(made)
     add_override(log.engine, made[0], Override(band="high", reason=f"Met {who}."), "officer")
-    store_outcomes(log.engine, "performance", [Outcome(who, date(2026, 6, 30), True)], "loader")
+    keep_outcomes(log, "performance", [Outcome(who, date(2026, 6, 30), True)])
     return made
 
 

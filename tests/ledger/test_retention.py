@@ -8,7 +8,7 @@ from staffcast.ledger import outcomes, tables
 from staffcast.ledger.database import transaction
 from staffcast.ledger.overrides import Override, add_override
 from staffcast.ledger.people import export_person
-from tests.ledger.samples import decision, found_in
+from tests.ledger.samples import decision, found_in, keep_outcomes
 
 
 def rows(log, column):
@@ -25,7 +25,7 @@ def test_only_what_is_older_expires_whatever_order_it_came_in(log, monkeypatch):
     for age in (31, 29):
         monkeypatch.setattr(outcomes, "now", lambda age=age: tables.now() - age * tables.DAY)
         loaded = [outcomes.Outcome("E-1", date(2020, 1, age), True)]
-        outcomes.store_outcomes(log.engine, "performance", loaded, "loader")
+        keep_outcomes(log, "performance", loaded)
     assert [log.expire(10**9), log.expire(30), log.expire(30)] == [0, 2, 0]
     held = export_person(log.engine, "E-1")
     kept = [each.id for each, age in zip(made, ages, strict=True) if age < 30]

@@ -6,7 +6,7 @@ import pytest
 from staffcast.errors import UnavailableError
 from staffcast.ledger import runs
 from staffcast.ledger.people import erase_person, export_person
-from staffcast.ledger.runs import Run, latest_run, list_runs, record_run, scores_of
+from staffcast.ledger.runs import Run, latest_run, list_runs, logged_before, record_run, scores_of
 from staffcast.ledger.tables import DAY, now
 from tests.ledger.samples import count, decision, found_in
 
@@ -54,6 +54,7 @@ def test_corrected_files_replace_the_days_run_and_its_decisions_stay_on_record(l
     assert is_new
     assert list_runs(log.engine, "attrition") == [corrected]
     assert len(export_person(log.engine, "A")["decisions"]) == 2
+    assert logged_before(log.engine, first._replace(at=0)) == first
     assert run(log, MAY, {"A": 0.2}) == (first, False)
     assert list_runs(log.engine, "attrition") == [first]
 

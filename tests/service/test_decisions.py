@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date, timedelta
 from urllib.parse import quote
@@ -50,6 +51,20 @@ def test_overrides_stand_beside_the_prediction(server):
     assert found == last.json()
     assert answer.items() <= found.items()
     assert [each["reason"] for each in found["overrides"]] == ["Has a new role.", "Ditto"]
+
+
+def test_an_override_that_is_sent_again_under_its_key_is_added_once(server):
+    path = f"/decisions/{predict(server, 'twice')['prediction_id']}"
+
+    def send(reason):
+        ruling, once = {"band": "low", "reason": reason}, {"Idempotency-Key": path}
+        return server.client.post(f"{path}/override", json=ruling, headers=once)
+
+    with ThreadPoolExecutor(4) as threads:
+        answers = [each.json() for each in threads.map(send, ["Moved team."] * 4)]
+    assert answers == [server.client.get(path).json()] * 4
+    assert len(answers[0]["overrides"]) == 1
+    assert send("Another reason.").status_code == 422
 
 
 def test_an_override_shows_beside_the_persons_next_scores_until_they_are_erased(server):
@@ -111,7 +126,7 @@ def test_outcomes_load_as_json_or_a_file_and_are_compared(server):
     sent = [{"employee_id": f"rated-{n}", "outcome": n < 2} for n in range(5)]
     table = "Staff,Result\nrated-4,Missed\nrated-5,Met\nrated-6,Met\nrated-7,Missed\n"
     path = "/outcomes/performance"
-    assert server.client.post(path, json={"outcomes": sent}).json() == {"read": 5, "new": 5}
+    assert server.client.post(path, json={"outcomes": sent}).json()["new"] == 5
     columns = {"id": "Staff", "target": "Result", "positive": "Met"}
     assert server.client.post(path, files={"file": table}, params=columns).json()["new"] == 3
     refusal = server.client.post(path, json={"outcomes": [{"employee_id": "x", "outcome": "?!"}]})

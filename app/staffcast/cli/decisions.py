@@ -1,6 +1,5 @@
-"""`staffcast decisions`, `employees` and `outcomes`: the decision log, with no service running."""
+"""`staffcast decisions` and `employees`: the decision log, with no service running."""
 
-from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -8,19 +7,15 @@ import typer
 from staffcast import load
 from staffcast.cli.options import (
     MODELS,
-    FileArgument,
-    JsonOption,
     ModelsOption,
-    SheetOption,
-    TaskArgument,
     opened_log,
 )
+from staffcast.cli.outcomes import outcomes
 from staffcast.cli.output import show_json, show_table
 from staffcast.errors import InputError
 
 decisions = typer.Typer(no_args_is_help=True, help="Look up, explain and override predictions.")
 employees = typer.Typer(no_args_is_help=True, help="Export or erase what is held about a person.")
-outcomes = typer.Typer(no_args_is_help=True, help="Compare predictions with what happened.")
 commands = typer.Typer()
 commands.add_typer(decisions, name="decisions")
 commands.add_typer(employees, name="employees")
@@ -118,62 +113,3 @@ def receipts() -> None:
 
     with opened_log() as engine:
         show_table(Receipt._fields, list_receipts(engine))
-
-
-@outcomes.command("load")
-def load_outcomes(
-    task: TaskArgument,
-    file: FileArgument,
-    id: Annotated[str, typer.Option(metavar="COL", help="Employee ids.")] = "employee_id",
-    target: Annotated[str, typer.Option(metavar="COL", help="What happened.")] = "outcome",
-    positive: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="A target value that means yes.")
-    ] = None,
-    date: Annotated[str | None, typer.Option(metavar="COL", help="When it happened.")] = None,
-    exited: Annotated[
-        str | None, typer.Option(metavar="COL", help="Exit dates, in place of --target and --date.")
-    ] = None,
-    as_of: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The file's date. Default: today.")
-    ] = None,
-    sheet: SheetOption = None,
-) -> None:
-    """Load what really happened. Loading the same rows twice changes nothing."""
-    from staffcast.decisions.outcomes import Columns, read_file
-    from staffcast.ledger.keys import COMMAND_LINE
-    from staffcast.ledger.outcomes import store_outcomes
-    from staffcast.tables.reader import read_table
-
-    columns = Columns(id, target, positive or (), date, exited)
-    found = read_file(task, read_table(file, sheet=sheet), columns, as_of.date() if as_of else None)
-    with opened_log() as engine:
-        new = store_outcomes(engine, task, found, COMMAND_LINE)
-    typer.echo(f"Read {len(found):,} outcomes, of which {new:,} are new or changed.")
-
-
-@outcomes.command()
-def compare(task: TaskArgument, as_json: JsonOption = False) -> None:
-    """Show predicted against actual, for each model version."""
-    from staffcast.analysis.track_record import track_record
-
-    with opened_log() as engine:
-        record = track_record(engine, task)
-    if as_json:
-        show_json(record.model_dump())
-    elif record.versions:
-        figures = ["version", "compared", "waiting", "predicted", "actual", "brier", "roc_auc"]
-        show_table(figures, [[getattr(each, name) for name in figures] for each in record.versions])
-    else:
-        typer.echo(
-            f"None of the {record.outcomes:,} loaded outcomes follows a logged prediction "
-            "for the same employee_id. See `staffcast outcomes load`."
-        )
-
-
-@outcomes.command()
-def clear(task: TaskArgument) -> None:
-    """Erase every outcome loaded for a task, as after loading the wrong file."""
-    from staffcast.ledger.outcomes import clear_outcomes
-
-    with opened_log() as engine:
-        typer.echo(f"Erased {clear_outcomes(engine, task):,} outcomes.")

@@ -1,130 +1,158 @@
-"""Reading what really happened, from requests or from a file. One bad row refuses them all."""
+"""Loading what really happened, from a request or a file. One bad row refuses them all."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from typing import TYPE_CHECKING
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from staffcast.errors import InputError, Problem, RecordError
-from staffcast.intake.ids import id_text
-from staffcast.ledger.outcomes import Outcome
-from staffcast.schema.records import LONGEST_ID
+import numpy as np
+from sqlalchemy import Engine
+
+from staffcast.bundle.manifest import Manifest
+from staffcast.bundle.store import ModelStore
+from staffcast.decisions.exits import exits_as_outcomes
+from staffcast.decisions.known import Known
+from staffcast.decisions.outcome_rows import OutcomeRow, read_rows, refuse, rows_of_table
+from staffcast.errors import InputError, Problem
+from staffcast.intake.careers import read_careers
+from staffcast.intake.definitions import OutcomeCells, saved_manifests
+from staffcast.intake.employment import Standing
+from staffcast.intake.options import IntakeOptions
+from staffcast.intake.rules import Census, take_census
+from staffcast.intake.source import Source
+from staffcast.ledger.outcomes import Outcome, OutcomeChanges, store_outcomes
+from staffcast.ledger.people import list_receipts
+from staffcast.ledger.runs import latest_run
+from staffcast.schema.headers import named_header
+from staffcast.tables.limits import Limits
 from staffcast.tasks import Task
-from staffcast.values.dates import proven_order, read_date
-from staffcast.values.words import FLAGS, UnreadableError, Value, fold, is_blank
 
 if TYPE_CHECKING:
     from staffcast.tables.table import Table
 
-_MOST_PROBLEMS = 10
-
-Row = tuple[str, Value, Value, Value]  # where it stands, then the id, the outcome and the date
-
 
 @dataclass(frozen=True)
-class Columns:
-    """Where a file keeps its outcomes. With `exited`, a person left if they have an exit date."""
+class OutcomeColumns:
+    """Where a file keeps its outcomes, if not where the live model's training table did."""
 
-    id: str = "employee_id"
-    target: str = "outcome"
+    target: str | None = None
     positive: Sequence[str] = ()
     date: str | None = None
     exited: str | None = None
+    exit_reason: str | None = None
+    resignation: Sequence[str] = ()
 
 
-def read_rows(task: Task, rows: Iterable[Row], as_of: date | None = None) -> list[Outcome]:
-    """An outcome with no date is dated `as_of`: today, by default."""
-    rows = list(rows)
-    order, as_of = proven_order(row[3] for row in rows), as_of or _today()
-    found: dict[tuple[str, date], Outcome] = {}
-    problems = []
-    for place, employee_id, happened, day in rows:
-        try:
-            outcome = _read(task, employee_id, happened, read_date(day, order), as_of)
-            if found.setdefault((outcome.employee_id, outcome.day), outcome) != outcome:
-                raise UnreadableError("contradicts an earlier row for the same person and date")
-        except UnreadableError as error:
-            problems.append(Problem(place, str(error)))
-    if len(problems) > _MOST_PROBLEMS:
-        more = len(problems) - _MOST_PROBLEMS
-        problems[_MOST_PROBLEMS:] = [Problem("other rows", f"{more:,} more cannot be read")]
-    if problems:
-        raise RecordError(problems)
-    return list(found.values())
+class Loaded(NamedTuple):
+    read: int
+    new: int
+    not_scored: int  # people with no decision in the log, about whom nothing is kept
 
 
-def read_file(task: Task, table: "Table", columns: Columns, as_of: date | None) -> list[Outcome]:
-    """Rows with a blank outcome are passed over: nothing is known of them yet."""
-    places = [f"row {number}" for number in table.row_numbers]
-    ids = _column(table, columns.id, "id")
-    if columns.exited:
-        if task != "attrition":
-            raise InputError("Exit dates are outcomes of the attrition model only.")
-        exits = _column(table, columns.exited, "exited")
-        results, dates = _from_exits(places, exits, as_of or _today())
-        _require_one_status(places, ids, results)
-    else:
-        results = _labels(_column(table, columns.target, "target"), columns.positive)
-        dates = _column(table, columns.date or "date", "date", optional=not columns.date)
-    rows = zip(places, ids, results, dates, strict=True)
-    return read_rows(task, (row for row in rows if not is_blank(row[2])), as_of)
+class OutcomeLoader:
+    def __init__(self, engine: Engine, store: ModelStore, task: Task, key: str) -> None:
+        self._engine, self._store, self._task, self._key = engine, store, task, key
+        if store.live_version(task):
+            self._manifest = store.open(task).manifest
+        else:  # with no model to go by, the usual headers serve
+            self._manifest = Manifest.model_construct(task=task, inputs=())  # type: ignore[call-arg]
+        self._erasures = list_receipts(engine)
+        self._known = Known(engine, task)
+
+    def rows(self, rows: Iterable[OutcomeRow], day: date) -> Loaded:
+        """An outcome with no date is dated `day`."""
+        found = read_rows(rows, day, self._manifest)
+        return self._keep(found, {each.employee_id for each in found})
+
+    def file(self, file: Path | bytes, columns: OutcomeColumns, options: IntakeOptions, limits: Limits | None = None) -> Loaded:
+        from staffcast.intake.table_source import TableSource  # Polars loads with the first file
+
+        table, manifest = self._read(file, options, limits), self._manifest
+        if columns.exited:
+            if self._task != "attrition":
+                raise InputError("Exit dates are outcomes of the attrition model only.")
+            if columns.target or columns.date or columns.positive:
+                raise InputError("--exited takes the place of --target, --positive and --date.")
+            exited = named_header(table.frame.columns, "--exited", columns.exited)
+            manifest = manifest.model_copy(update={"exit_header": exited})
+        source = TableSource(manifest, table, options.day)
+        manifests = saved_manifests(self._store, self._task).values()
+        cells = OutcomeCells(source, manifests, columns.exit_reason, columns.resignation)
+        if target := self._target(source, columns):
+            rows = rows_of_table(
+                source, manifest, options, cells, target, columns.positive, columns.date
+            )
+            return self.rows(rows, options.day)
+        return self._export(source, manifest, cells, options)
+
+    def _read(self, file: Path | bytes, options: IntakeOptions, limits: Limits | None) -> "Table":
+        from staffcast.tables.reader import read_table
+
+        saved = self._manifest.reading
+        encoding, blanks = options.encoding or saved.encoding, (*saved.blanks, *options.blanks)
+        return read_table(file, sheet=options.sheet, encoding=encoding, blanks=blanks, limits=limits)
+
+    def _target(self, source: Source, columns: OutcomeColumns) -> str | None:
+        """The column of yes and no. None for an export that says who has left in other ways."""
+        if columns.target:
+            return named_header(source.headers, "--target", columns.target)
+        own = self._manifest.reading.target
+        is_export = self._task == "attrition" and not (columns.positive or columns.date)
+        if columns.exited:
+            return None
+        target = (own and source.header(own)) or source.header("outcome")
+        if target is None and not is_export:
+            raise InputError("Name the column that holds the outcome, with --target COL.")
+        return target
+
+    def _export(
+        self, source: Source, manifest: Manifest, cells: OutcomeCells, options: IntakeOptions
+    ) -> Loaded:
+        day, known = options.day, self._known
+        if day > date.today():
+            raise InputError("--as-of is in the future. Give the day on which the file was made.")
+        census = take_census(manifest, source, options)
+        people = _people_in(source, census)
+        careers = read_careers(source, census, day, manifest.reading.snapshot_date, people)
+        scored = {who: career for who, career in careers.items() if who in known.last_scored}
+        previous = latest_run(self._engine, self._task, before=day)
+        found, withdrawn = exits_as_outcomes(known, scored, cells, day, previous)
+        read = sum(len(each.exits) + bool(each.last_seen) for each in careers.values())
+        return self._keep(found, people, withdrawn)._replace(read=read)
+
+    def _keep(
+        self, found: Sequence[Outcome], people: set[str], withdrawn: Sequence[int] = ()
+    ) -> Loaded:
+        changes = self._known.changes(found, withdrawn)
+        store_outcomes(self._engine, self._task, changes, self._key)
+        if list_receipts(self._engine) != self._erasures:  # someone was erased during the load
+            since = Known(self._engine, self._task)
+            erased = self._known.last_scored.keys() - since.last_scored.keys()
+            rows = [row for row, outcome in since.held.items() if outcome.employee_id in erased]
+            store_outcomes(self._engine, self._task, OutcomeChanges(removed=rows), self._key)
+        return Loaded(len(found), len(changes.added), len(people - self._known.last_scored.keys()))
 
 
-def _read(task: Task, employee_id: Value, result: Value, day: date | None, as_of: date) -> Outcome:
-    who, flag = id_text(employee_id), FLAGS.get(fold(result))
-    if who is None or len(who) > LONGEST_ID or "\0" in who:
-        raise UnreadableError(f"expected an employee id of 1 to {LONGEST_ID} characters")
-    if flag is None:
-        raise UnreadableError("expected yes or no; for other words, name the `positive` ones")
-    if day is None and flag and task == "attrition":
-        raise UnreadableError("someone who left needs the `date` of their exit")
-    if (day := day or as_of) > _today() + timedelta(1):  # it is already tomorrow somewhere
-        raise UnreadableError("the date is in the future")
-    return Outcome(who, day, bool(flag))
-
-
-def _labels(values: list[Value], positive: Sequence[str]) -> list[Value]:
-    if not positive:
-        return values
-    wanted = set(map(fold, positive))
-    if wanted.difference(map(fold, values)):
-        raise InputError("One `positive` value is in no row. Check its spelling, or leave it out.")
-    return [None if is_blank(value) else fold(value) in wanted for value in values]
-
-
-def _from_exits(
-    places: list[str], exits: list[Value], as_of: date
-) -> tuple[list[Value], list[Value]]:
-    """Someone who is working out their notice has not left yet."""
-    order = proven_order(exits)
-    dates: list[Value] = []
-    for place, value in zip(places, exits, strict=True):
-        try:
-            day = read_date(value, order)
-        except UnreadableError as error:
-            raise RecordError([Problem(place, str(error))]) from None
-        dates.append(day.isoformat() if day and day <= as_of else None)
-    return [day is not None for day in dates], dates
-
-
-def _require_one_status(places: list[str], ids: list[Value], left: list[Value]) -> None:
-    """In a file of snapshots, a leaver's earlier rows would say that they are still employed."""
-    first: dict[str | None, Value] = {}
-    for place, who, status in zip(places, map(id_text, ids), left, strict=True):
-        if who and first.setdefault(who, status) != status:
-            message = "this person has rows with and without an exit date; keep only their latest"
-            raise RecordError([Problem(place, message)])
-
-
-def _column(table: "Table", name: str, option: str, *, optional: bool = False) -> list[Value]:
-    from staffcast.schema.headers import find_header
-
-    if header := find_header(table.frame.columns, name):
-        return table.frame[header].to_list()
-    if not optional:
-        raise InputError(f"The file has no column {name}. Name it with the `{option}` option.")
-    return [None] * table.frame.height
-
-
-def _today() -> date:
-    return datetime.now(UTC).date()  # the log's days are UTC's
+def _people_in(source: Source, census: Census) -> set[str]:
+    """The ids in an export, once it is sure to say plainly who has left."""
+    columns, standings = source.layout.employment, census.standings
+    if not columns.marks and Standing.OTHER_SNAPSHOT not in standings:
+        raise InputError(
+            "No column says who has left. Name the exit dates with --exited COL, or a column of "
+            "yes and no with --target COL."
+        )
+    rows = np.flatnonzero(standings != Standing.NOT_A_PERSON)
+    ids = dict(zip(rows.tolist(), census.ids.at(rows), strict=True))
+    if all(who is None for who in ids.values()):
+        raise InputError("The file has no employee ids. Name their column with --id COL.")
+    problems = {at: found[0].message for at, found in census.employment.problems.items()}
+    problems |= {at: found[0].message for at, found in census.ids.problems.items()}
+    if not columns.hires:  # nothing tells a return to work from a leaver's older row
+        employed = {who for at, who in ids.items() if standings[at] == Standing.EMPLOYED}
+        for at in np.flatnonzero(standings == Standing.EXITED).tolist():
+            if ids[at] is not None and ids[at] in employed:
+                problems[at] = "this person has rows with and without an exit date; keep the latest"
+    numbers = source.row_numbers
+    refuse([Problem(f"row {numbers[at]}", problems[at]) for at in sorted(problems) if at in ids])
+    return {str(who) for who in ids.values() if who is not None}

@@ -36,12 +36,22 @@ def known_outcomes(
     trained = reading.positive if reading and _same_header(header, reading.target) else ()
     texts = [None if is_blank(cell) else str(cell) for cell in cells]
     tally = Counter(text for text in texts if text is not None)
-    as_trained = [] if positive else _equal_to(trained, tally)
-    if as_trained or (trained and not positive and are_flags([*tally, *trained])):
-        yes = set(as_trained)
-    else:
+    yes = None if positive else as_trained(tally, trained)
+    if yes is None:
         yes = set(positive_values(task, header, tally, positive))
     return np.array([np.nan if text is None else text in yes for text in texts], np.float64)
+
+
+def as_trained(values: Collection[str], trained: Sequence[str]) -> set[str] | None:
+    """The values that meant yes in training. None if the column has changed its words since."""
+    yes = set(_equal_to(trained, values))
+    return yes if yes or (trained and are_flags([*values, *trained])) else None
+
+
+def one_outcome(task: Task, value: Value) -> bool | None:
+    """For a field that is documented to mean yes when true. None if it says neither."""
+    flag = FLAGS.get(fold(value))
+    return outcome_word(task, value) if flag is None else bool(flag)
 
 
 def positive_values(task: Task, header: str, tally: Tally, positive: Sequence[str]) -> list[str]:

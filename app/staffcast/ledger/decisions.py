@@ -62,7 +62,7 @@ def as_decision(row: Sequence[Any]) -> Decision:
 def as_rows(decisions: Sequence[Decision], segment: int) -> list[Row]:
     return [
         (id_, at, key, route, task, version, digest, who, inputs.decode(), answer.decode(),
-         segment, tag_of(who), as_of and day_number(as_of))
+         segment, tag_of(who), None if as_of is None else day_number(as_of))
         for id_, at, key, route, task, version, digest, who, inputs, answer, as_of in decisions
     ]  # fmt: skip
 

@@ -1,118 +1,72 @@
-"""What really happened, loaded later and paired with the predictions that came before it."""
+"""What really happened, loaded later to be paired with the predictions that came before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
-from sqlalchemy import Engine, Select, func, select
+from sqlalchemy import Connection, Engine, select
 
 from staffcast.ledger.blanking import blank, chunks
 from staffcast.ledger.database import backend_of, transaction
-from staffcast.ledger.decisions import WHAT_IF
-from staffcast.ledger.tables import DAY, day_number, day_of, decisions, now, outcomes, tag_of
+from staffcast.ledger.tables import day_number, day_of, now, outcomes, tag_of
 
-# Rows per query: a long read would hold up an erasure, and time out on PostgreSQL.
-_SCAN_ROWS = 50_000
+_READ_ROWS = 50_000  # per query: a long one would time out on PostgreSQL
 
 
 class Outcome(NamedTuple):
     employee_id: str
     day: date
-    happened: bool  # they met their goals, or they left
+    happened: bool  # they met their goals, or they left. For attrition, False means employed
+    # The cells that each model version reads by its own definition, such as an exit's reason.
+    cells: tuple[tuple[str, str], ...] = ()  # (header, value)
+    resigned: bool | None = None  # for models that did not save which reasons they count
+    presumed: bool = False  # they had left by this day, but it is not known when
 
 
-class Forecast(NamedTuple):
-    """A logged prediction that an outcome followed."""
-
-    version: int
-    digest: str
-    day: date
-    answer: dict[str, Any]
-    next_outcome: Outcome
+class OutcomeChanges(NamedTuple):
+    added: Sequence[Outcome] = ()
+    removed: Sequence[int] = ()  # keys of `held_outcomes`
 
 
-def store_outcomes(engine: Engine, task: str, loaded: Sequence[Outcome], key: str) -> int:
-    """Count those that are new or changed. One replaces another of the same person and day."""
-    held = {outcome: seq for seq, outcome in _held(engine, task).items()}
-    fresh = [outcome for outcome in dict.fromkeys(loaded) if outcome not in held]
-    source = {"at": now(), "key_name": key, "task": task}
+def held_outcomes(engine: Engine, task: str) -> dict[int, Outcome]:
+    """By row, in the order of loading."""
+    names = ("seq", "employee_id", "day", "outcome", "cells", "resigned", "presumed")
+    query = select(*(outcomes.c[name] for name in names)).where(outcomes.c.task == task)
+    query = query.order_by(outcomes.c.seq).limit(_READ_ROWS)
+    held: dict[int, Outcome] = {}
+    seq = 0
     with transaction(engine) as connection:
-        for chunk in chunks(fresh):
-            rows = [
-                {"employee_id": who, "tag": tag_of(who), "day": day_number(day), "outcome": yes}
-                for who, day, yes in chunk
-            ]
-            opposites = (Outcome(who, day, not yes) for who, day, yes in chunk)
-            replaced = [held[opposite] for opposite in opposites if opposite in held]
-            connection.execute(outcomes.insert().values([source | row for row in rows]))
-            blank(connection, outcomes, outcomes.c.seq.in_(replaced))
-            connection.commit()
-    return len(fresh)
+        while rows := connection.execute(query.where(outcomes.c.seq > seq)).all():
+            for seq, who, day, happened, cells, resigned, presumed in rows:
+                pairs = tuple(orjson.loads(cells).items()) if cells else ()
+                held[seq] = Outcome(who, day_of(day), happened, pairs, resigned, bool(presumed))
+    return held
 
 
-def read_outcomes(engine: Engine, task: str) -> list[Outcome]:
-    return list(_held(engine, task).values())
+def store_outcomes(engine: Engine, task: str, changes: OutcomeChanges, key: str) -> None:
+    with transaction(engine) as connection:
+        backend_of(engine).begin_long_job(connection)
+        change_outcomes(connection, task, changes, key)
+
+
+def change_outcomes(connection: Connection, task: str, changes: OutcomeChanges, key: str) -> None:
+    at = now()
+    rows = [
+        (at, key, task, who, happened, day_number(day), tag_of(who),
+         orjson.dumps(dict(cells)).decode() if cells else None, resigned, presumed)
+        for who, day, happened, cells, resigned, presumed in changes.added
+    ]  # fmt: skip
+    backend_of(connection.engine).insert(connection, outcomes, rows)
+    for chunk in chunks(changes.removed):
+        blank(connection, outcomes, outcomes.c.seq.in_(chunk))
 
 
 def clear_outcomes(engine: Engine, task: str) -> int:
-    held = list(_held(engine, task))
+    held = list(held_outcomes(engine, task))
     with transaction(engine) as connection:
         for chunk in chunks(held):
             blank(connection, outcomes, outcomes.c.seq.in_(chunk))
             connection.commit()
         backend_of(engine).scrub(connection)
     return len(held)
-
-
-def forecasts(engine: Engine, task: str) -> Iterator[Forecast]:
-    """For each outcome and model, the first prediction since the person's outcome before it."""
-    held = _held(engine, task)
-    firsts: dict[tuple[int, str, int], int] = {}
-    with transaction(engine) as connection:
-        low, high = (
-            connection.scalar(select(end(decisions.c.seq))) for end in (func.min, func.max)
-        )
-        for start in range(low, high + 1, _SCAN_ROWS) if held and high else ():
-            for version, digest, outcome, seq in connection.execute(_first_pairs(task, start)):
-                firsts.setdefault((version, digest, outcome), seq)
-        pairs = {seq: pair for pair, seq in firsts.items() if pair[2] in held}
-        for chunk in chunks(sorted(pairs)):
-            query = select(decisions.c.seq, decisions.c.at, decisions.c.answer)
-            query = query.where(decisions.c.seq.in_(chunk), decisions.c.at.is_not(None))
-            for seq, at, answer in connection.execute(query.order_by(decisions.c.seq)).all():
-                version, digest, outcome = pairs[seq]
-                day = day_of(at // DAY)
-                yield Forecast(version, digest, day, orjson.loads(answer), held[outcome])
-
-
-def _first_pairs(task: str, start: int) -> Select[*tuple[Any, ...]]:
-    next_outcome = (
-        select(outcomes.c.seq)
-        .where(
-            outcomes.c.tag == decisions.c.tag,
-            outcomes.c.employee_id == decisions.c.employee_id,
-            outcomes.c.task == task,
-            outcomes.c.day >= decisions.c.at // DAY,
-        )
-        .order_by(outcomes.c.day)
-        .limit(1)
-        .scalar_subquery()
-        .label("next_outcome")
-    )
-    return (
-        select(decisions.c.version, decisions.c.digest, next_outcome, func.min(decisions.c.seq))
-        .where(
-            decisions.c.seq.between(start, start + _SCAN_ROWS - 1),
-            decisions.c.task.concat("") == task,  # in this form, so that `seq` drives the scan
-            decisions.c.route != WHAT_IF,
-        )
-        .group_by(decisions.c.version, decisions.c.digest, next_outcome)
-    )
-
-
-def _held(engine: Engine, task: str) -> dict[int, Outcome]:
-    query = select(outcomes.c.seq, outcomes.c.employee_id, outcomes.c.day, outcomes.c.outcome)
-    with transaction(engine) as connection:
-        rows = connection.execute(query.where(outcomes.c.task == task)).all()
-    return {seq: Outcome(who, day_of(day), happened) for seq, who, day, happened in rows}

@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 import orjson
 from pydantic import BaseModel, Field, StrictBool, StringConstraints, model_validator
-from sqlalchemy import Engine, func, literal, select
+from sqlalchemy import Connection, Engine, func, literal, select
 
 from staffcast.ledger.blanking import chunks
 from staffcast.ledger.database import transaction
 from staffcast.ledger.decisions import Decision, no_such_decision
+from staffcast.ledger.replies import KeyedRequest, Part, keep_reply
 from staffcast.ledger.tables import decisions, now, overrides, timestamp
 
 _Words = Annotated[
@@ -33,7 +34,14 @@ class Override(BaseModel, extra="forbid", frozen=True):
         return self
 
 
-def add_override(engine: Engine, decision: Decision, override: Override, key: str) -> None:
+def add_override(
+    engine: Engine,
+    decision: Decision,
+    override: Override,
+    key: str,
+    once: KeyedRequest | None = None,
+) -> bytes | None:
+    """The decision as it now stands, in JSON. None if an earlier try of `once` has added it."""
     values = {"decision_id": decision.id, "at": now(), "key_name": key, **override.model_dump()}
     # One statement, so that an erasure cannot come between the check and the insert.
     if_still_logged = (
@@ -45,16 +53,25 @@ def add_override(engine: Engine, decision: Decision, override: Override, key: st
     with transaction(engine) as connection:
         if not connection.execute(insert.execution_options(preserve_rowcount=True)).rowcount:
             raise no_such_decision()
+        answer = orjson.dumps(_with_overrides(connection, [decision])[0])
+        if once and not keep_reply(connection, once, Part(decision.employee_id, answer)):
+            connection.rollback()
+            return None
+    return answer
 
 
 def with_overrides(engine: Engine, found: Sequence[Decision]) -> list[dict[str, Any]]:
     """Each prediction as it was answered, with how it was asked for and any overrides."""
-    rulings = defaultdict(list)
     with transaction(engine) as connection:
-        for ids in chunks([decision.id for decision in found]):
-            query = select(overrides).where(overrides.c.decision_id.in_(ids))
-            for row in connection.execute(query.order_by(overrides.c.seq)):
-                rulings[row.decision_id].append(_ruling(row))
+        return _with_overrides(connection, found)
+
+
+def _with_overrides(connection: Connection, found: Sequence[Decision]) -> list[dict[str, Any]]:
+    rulings = defaultdict(list)
+    for ids in chunks([decision.id for decision in found]):
+        query = select(overrides).where(overrides.c.decision_id.in_(ids))
+        for row in connection.execute(query.order_by(overrides.c.seq)):
+            rulings[row.decision_id].append(_ruling(row))
     return [
         {
             "prediction_id": decision.id,

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import ColumnElement, Connection, Engine, Row, Table, literal, select
 
 from staffcast.errors import InputError, UnavailableError
@@ -125,7 +126,8 @@ def _as_receipt(row: Row[*tuple[Any, ...]]) -> Receipt:
 
 
 def _shown_outcome(row: Row[*tuple[Any, ...]]) -> dict[str, Any]:
-    details = {"reason": row.reason, "resigned": row.resigned, "presumed": row.presumed or None}
+    cells = orjson.loads(row.cells) if row.cells else None
+    details = {"cells": cells, "resigned": row.resigned, "presumed": row.presumed or None}
     return {
         "task": row.task,
         "outcome": row.outcome,

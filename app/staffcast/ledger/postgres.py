@@ -139,5 +139,5 @@ def _copy(driver: psycopg.Connection[Any], table: Table, rows: Sequence[Row]) ->
 def _copy_sql(table: Table) -> tuple[str, list[str]]:
     columns = list(table.c)[1:]
     names = ", ".join(column.name for column in columns)
-    types = [column.type.compile(dialect.dialect()).partition(" COLLATE")[0] for column in columns]
-    return f"COPY {table.name} ({names}) FROM STDIN (FORMAT BINARY)", list(map(str.lower, types))
+    types = [str(column.type).lower().replace("double", "float8") for column in columns]
+    return f"COPY {table.name} ({names}) FROM STDIN (FORMAT BINARY)", types

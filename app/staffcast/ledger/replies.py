@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from sqlalchemy import Engine, select
+from sqlalchemy import Connection, Engine, select
 
 from staffcast.errors import InputError
 from staffcast.ledger import tables
@@ -104,12 +104,9 @@ def record_once(log: DecisionLog, instalments: Sequence[Instalment]) -> list[boo
     backend, at = backend_of(log.engine), now()
     contenders = {each.request.name: each for each in reversed(instalments)}
     rows = {name: _rows(each, at) for name, each in contenders.items()}
-    # The unique index decides on the first row of each. Sorting them rules out a deadlock.
-    firsts = [dict(zip(_COLUMNS, rows[name][0], strict=True)) for name in sorted(rows)]
-    claim = backend.insert_unless_held(replies).returning(replies.c.request)
     with transaction(log.engine) as connection:
         backend.begin_writing(connection)
-        won = {name for some in chunks(firsts) for name in connection.scalars(claim.values(some))}
+        won = _claim(connection, [rows[name][0] for name in sorted(rows)])  # sorted, or a deadlock
         backend.insert(connection, replies, [row for name in won for row in rows[name][1:]])
         logged = [
             each.request.name in won and contenders[each.request.name] is each
@@ -120,6 +117,18 @@ def record_once(log: DecisionLog, instalments: Sequence[Instalment]) -> list[boo
             rows_to_log = as_rows(decisions, log.segment_for(decisions))
             backend.insert(connection, tables.decisions, rows_to_log)
     return logged
+
+
+def keep_reply(connection: Connection, request: KeyedRequest, part: Part) -> bool:
+    """Within the caller's transaction. False if another request got to it first."""
+    return bool(_claim(connection, _rows(Instalment(request, [], [part]), now())))
+
+
+def _claim(connection: Connection, firsts: Sequence[Row]) -> set[str]:
+    """The requests whose first row the unique index lets in."""
+    claim = backend_of(connection.engine).insert_unless_held(replies).returning(replies.c.request)
+    named = [dict(zip(_COLUMNS, row, strict=True)) for row in firsts]
+    return {name for some in chunks(named) for name in connection.scalars(claim.values(some))}
 
 
 def _rows(instalment: Instalment, at: int) -> list[Row]:

@@ -5,11 +5,13 @@ from datetime import date
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Connection, Engine, Row, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, and_, select
 
 from staffcast.ledger import tables
 from staffcast.ledger.database import backend_of, transaction
 from staffcast.ledger.decisions import RUN, Decision, as_rows
+from staffcast.ledger.keys import COMMAND_LINE
+from staffcast.ledger.outcomes import OutcomeChanges, change_outcomes
 from staffcast.ledger.tables import day_number, day_of, now, runs, scores, tag_of
 
 
@@ -31,8 +33,12 @@ class Score(NamedTuple):
     band: str
 
 
-def record_run(engine: Engine, run: Run, decisions: Sequence[Decision]) -> tuple[Run, bool]:
-    """Log a run whole or not at all. Returns it as logged, and whether it was new.
+def record_run(
+    engine: Engine, run: Run, decisions: Sequence[Decision], outcomes: OutcomeChanges | None = None
+) -> tuple[Run, bool]:
+    """Log a run, with the outcomes in its export, whole or not at all.
+
+    Returns the run as logged, and whether it was new.
 
     A repeat has the same day, model and fingerprint. It logs no decision, and only refreshes the
     summary and the forecast. Any other run for that day is replaced: its decisions stay on record,
@@ -42,25 +48,26 @@ def record_run(engine: Engine, run: Run, decisions: Sequence[Decision]) -> tuple
     # Made before the transaction, during which SQLite keeps the service waiting.
     decided = as_rows([each._replace(at=at, route=RUN, as_of=run.as_of) for each in decisions], at)
     scored = [_score_row(at, each) for each in decisions if each.employee_id is not None]
-    same_day = (runs.c.task == run.task) & (runs.c.as_of == day_number(run.as_of))
-    same_run = select(runs.c.at).where(
-        same_day,
-        runs.c.version == run.version,
-        runs.c.digest == run.digest,
-        runs.c.fingerprint == run.fingerprint,
-        runs.c.horizon_months.is_not_distinct_from(run.horizon_months),
-    )
     with transaction(engine) as connection:
         backend.begin_long_job(connection)
-        earlier_at = connection.scalar(same_run)
+        earlier_at = connection.scalar(select(runs.c.at).where(_same_run(run)))
         run = run._replace(at=earlier_at or at)
-        connection.execute(runs.update().where(same_day).values(replaced=True))
+        connection.execute(runs.update().where(_same_day(run)).values(replaced=True))
         connection.execute(runs.delete().where(runs.c.at == run.at))
         connection.execute(runs.insert().values(_run_row(run)))
         if earlier_at is None:
             backend.insert(connection, tables.decisions, decided)
             backend.insert(connection, scores, scored)
+        if outcomes is not None:
+            change_outcomes(connection, run.task, outcomes, COMMAND_LINE)
     return run, earlier_at is None
+
+
+def logged_before(engine: Engine, run: Run) -> Run | None:
+    """The run, replaced or not, of which this one would be a repeat."""
+    with transaction(engine) as connection:
+        row = connection.execute(select(runs).where(_same_run(run))).first()
+    return None if row is None else _as_run(row)
 
 
 def list_runs(engine: Engine, task: str) -> list[Run]:
@@ -83,18 +90,35 @@ def latest_run(engine: Engine, task: str, before: date | None = None) -> Run | N
 def scores_of(engine: Engine, run: Run) -> dict[str, Score]:
     """By employee id. Whoever has been erased since is missing."""
     with transaction(engine) as connection:
-        rows = read_scores(connection, run.at, "employee_id", "decision_id", "probability", "band")
-    return {who: Score(*score) for who, *score in rows}
+        names = ("employee_id", "decision_id", "probability", "band")
+        people, *columns = read_scores(connection, run.at, *names)
+    return dict(zip(people, map(Score, *columns), strict=True))
 
 
-def read_scores(connection: Connection, at: int, *columns: str) -> list[Any]:
+def read_scores(connection: Connection, at: int, *columns: str) -> list[list[Any]]:
     """Some columns of one run's scores, read in parts so that no query is long."""
     query = select(*(scores.c[name] for name in columns)).where(scores.c.at == at)
     part = 2**13
-    rows: list[Any] = []
+    found: list[list[Any]] = [[] for _ in columns]
     for tag in range(0, 2**16, part):
-        rows += connection.execute(query.where(scores.c.tag.between(tag, tag + part - 1))).all()
-    return rows
+        rows = connection.execute(query.where(scores.c.tag.between(tag, tag + part - 1))).all()
+        for column, values in zip(found, zip(*rows, strict=True), strict=False):
+            column += values
+    return found
+
+
+def _same_day(run: Run) -> ColumnElement[bool]:
+    return (runs.c.task == run.task) & (runs.c.as_of == day_number(run.as_of))
+
+
+def _same_run(run: Run) -> ColumnElement[bool]:
+    return and_(
+        _same_day(run),
+        runs.c.version == run.version,
+        runs.c.digest == run.digest,
+        runs.c.fingerprint == run.fingerprint,
+        runs.c.horizon_months.is_not_distinct_from(run.horizon_months),
+    )
 
 
 def _score_row(at: int, decision: Decision) -> tuple[Any, ...]:

@@ -84,7 +84,7 @@ outcomes = Table(
     Column("outcome", Boolean),
     Column("day", Integer),
     Column("tag", Integer),
-    Column("reason", Text),
+    Column("cells", Text),  # JSON
     Column("resigned", Boolean),
     Column("presumed", Boolean),
     Index("outcomes_by_person", "tag"),

@@ -2,25 +2,31 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from staffcast.analysis.track_record import TrackRecord, track_record
+from staffcast.analysis.track_record.figures import TrackRecord
+from staffcast.analysis.track_record.record import track_record
 from staffcast.decisions import people
-from staffcast.decisions.outcomes import Columns, read_file, read_rows
-from staffcast.errors import UnavailableError
-from staffcast.ledger.outcomes import clear_outcomes, store_outcomes
+from staffcast.decisions.outcome_rows import OutcomeRow
+from staffcast.decisions.outcomes import OutcomeColumns, OutcomeLoader
+from staffcast.errors import InputError, UnavailableError
+from staffcast.intake.definitions import EXIT_REASON, cell_text
+from staffcast.intake.outcomes import one_outcome
+from staffcast.ledger.outcomes import clear_outcomes
 from staffcast.ledger.overrides import Override, add_override, with_overrides
 from staffcast.service.http.answers import while_caller_waits
 from staffcast.service.http.bodies import read_body, read_records_or_file
 from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, Parts
+from staffcast.service.http.idempotency import IDEMPOTENT, keyed
 from staffcast.service.http.openapi import takes
-from staffcast.service.http.queries import IsoDate, Sheet
+from staffcast.service.http.queries import Options
 from staffcast.service.http.shapes import Prediction
 from staffcast.service.parsing import check_rows, parse_body
+from staffcast.service.state import Service
 from staffcast.tables.limits import Limits
-from staffcast.tasks import as_task
+from staffcast.tasks import Task, as_task
 
 router = APIRouter(tags=["Decision log"])
 
@@ -52,10 +58,34 @@ class LoadedOutcome(BaseModel):
     employee_id: str | StrictInt
     outcome: StrictBool | StrictInt | str = Field(description="They met their goals, or left.")
     date: str | None = Field(None, description="A leaver's exit date, or the day it was known.")
+    reason: str | None = Field(None, description="Why they left, in the training table's words.")
+
+    def as_row(self, task: Task, place: str) -> OutcomeRow:
+        cells = () if self.reason is None else ((EXIT_REASON, cell_text(self.reason)),)
+        return OutcomeRow(
+            place, self.employee_id, one_outcome(task, self.outcome), self.date, cells
+        )
 
 
 class Outcomes(BaseModel):
     outcomes: list[LoadedOutcome]
+
+
+def _follow_overrides(service: Service) -> None:
+    """At once in this worker. The others follow within a second, as this one does on a failure."""
+    with suppress(UnavailableError):
+        service.recorder.rulings.refresh()
+
+
+async def _outcome_columns(
+    target: Annotated[str | None, Query(description="A file's outcome column.")] = None,
+    positive: Annotated[tuple[str, ...], Query(description="Its values that mean yes.")] = (),
+    date: Annotated[str | None, Query(description="A file's date column.")] = None,
+    exited: Annotated[str | None, Query(description="Exit dates, in place of outcomes.")] = None,
+    exit_reason: Annotated[str | None, Query(description="A file's exit reasons.")] = None,
+    resignation: Annotated[tuple[str, ...], Query(description="Those that count.")] = (),
+) -> OutcomeColumns:
+    return OutcomeColumns(target, positive, date, exited, exit_reason, resignation)
 
 
 @router.get("/decisions/{prediction_id}", response_model=PastDecision)
@@ -76,20 +106,24 @@ def explain_decision(caller: Auditor, service: Parts, prediction_id: str) -> dic
 @router.post(
     "/decisions/{prediction_id}/override",
     response_model=PastDecision,
-    openapi_extra=takes(Override),
+    openapi_extra=takes(Override) | IDEMPOTENT,
 )
 async def override_decision(
     caller: Auditor, service: Parts, prediction_id: str, request: Request
 ) -> Response:
     """Record a reviewer's ruling and their reason, beside the prediction."""
-    override = parse_body(await read_body(request), Override)
+    body = await read_body(request)
+    once = keyed(request, body)
 
-    def record() -> Response:
-        add_override(service.engine, service.log.get(prediction_id), override, caller.name)
-        service.recorder.rulings.refresh()
-        return show_decision(caller, service, prediction_id)
+    def record() -> bytes:
+        answer = service.recorder.first_answer(once) if once else None
+        if answer is None:
+            override, decision = parse_body(body, Override), service.log.get(prediction_id)
+            answer = add_override(service.engine, decision, override, caller.name, once)
+            _follow_overrides(service)
+        return answer or record()  # no answer: another try got there first
 
-    return await service.light.run(record)
+    return JsonBytes(await service.light.run(record))
 
 
 @router.get("/employees/{employee_id:text}", response_model=dict[str, Any])
@@ -103,8 +137,7 @@ def export_employee(caller: Auditor, service: Parts, employee_id: str) -> Respon
 def erase_employee(caller: Admin, service: Parts, employee_id: str) -> dict[str, Any]:
     """Erase one person for good. Answers with a receipt, and the bundles that could hold them."""
     receipt = people.erase_employee(service.engine, service.models.store, employee_id, caller.name)
-    with suppress(UnavailableError):  # the erasure is done, and the next refresh will see it
-        service.recorder.rulings.refresh()
+    _follow_overrides(service)
     return receipt
 
 
@@ -114,35 +147,23 @@ async def load_outcomes(
     service: Parts,
     task: str,
     request: Request,
-    as_of: Annotated[IsoDate | None, Query(description="For rows with no date.")] = None,
-    id: Annotated[str, Query(description="A file's id column.")] = Columns.id,
-    target: Annotated[str, Query(description="A file's outcome column.")] = Columns.target,
-    positive: Annotated[tuple[str, ...], Query(description="Its values that mean yes.")] = (),
-    dated: Annotated[str | None, Query(alias="date", description="A file's date column.")] = None,
-    exited: Annotated[str | None, Query(description="Exit dates, in place of outcomes.")] = None,
-    sheet: Sheet = None,
+    options: Options,
+    columns: Annotated[OutcomeColumns, Depends(_outcome_columns)],
 ) -> dict[str, int]:
     """Load what really happened, as JSON or a table file. One bad row refuses them all."""
     model = as_task(task)
     upload = await read_records_or_file(request)
 
     def load(limits: Limits) -> dict[str, int]:
+        loader = OutcomeLoader(service.engine, service.models.store, model, caller.name)
         if upload.is_file:
-            from staffcast.tables.reader import read_table  # Polars loads with the first upload
-
-            columns = Columns(id, target, positive, dated, exited)
-            found = read_file(
-                model, read_table(upload.body, sheet=sheet, limits=limits), columns, as_of
-            )
-        else:
-            sent = parse_body(upload.body, Outcomes).outcomes
-            check_rows(len(sent), limits.rows)
-            rows = ((f"outcomes.{n}", e.employee_id, e.outcome, e.date) for n, e in enumerate(sent))
-            found = read_rows(model, rows, as_of)
-        return {
-            "read": len(found),
-            "new": store_outcomes(service.engine, model, found, caller.name),
-        }
+            return loader.file(upload.body, columns, options, limits)._asdict()
+        if columns != OutcomeColumns():
+            raise InputError("Columns can be named only for a file. Leave them out of the query.")
+        sent = parse_body(upload.body, Outcomes).outcomes
+        check_rows(len(sent), limits.rows)
+        rows = (each.as_row(model, f"outcomes.{place}") for place, each in enumerate(sent))
+        return loader.rows(rows, options.day)._asdict()
 
     async with while_caller_waits(request.receive):
         return await service.jobs.run(upload.load, load)
@@ -150,8 +171,8 @@ async def load_outcomes(
 
 @router.get("/outcomes/{task}")
 def compare_outcomes(caller: Auditor, service: Parts, task: str) -> TrackRecord:
-    """Predicted against actual, for each model version."""
-    return track_record(service.engine, as_task(task))
+    """Predicted against actual, for each model version and each run."""
+    return track_record(service.engine, service.models.store, as_task(task))
 
 
 @router.delete("/outcomes/{task}")

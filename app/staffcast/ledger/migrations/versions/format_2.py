@@ -12,7 +12,7 @@ down_revision = "1"
 
 def upgrade() -> None:
     op.add_column("decisions", Column("as_of", Integer))
-    op.add_column("outcomes", Column("reason", Text))
+    op.add_column("outcomes", Column("cells", Text))
     op.add_column("outcomes", Column("resigned", Boolean))
     op.add_column("outcomes", Column("presumed", Boolean))
     op.add_column("receipts", Column("replies", Integer, nullable=False, server_default="0"))
@@ -29,7 +29,7 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         # ANALYZE would copy sampled values into pg_statistic, where no erasure reaches.
         for table, columns in {
-            "outcomes": ["reason"],
+            "outcomes": ["cells"],
             "receipts": ["unfinished_tag"],
             "replies": ["employee_id", "body"],
             "scores": ["employee_id", "probability"],

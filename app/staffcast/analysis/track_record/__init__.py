@@ -1,0 +1,1 @@
+"""Predicted against actual, for each run and each model version."""
