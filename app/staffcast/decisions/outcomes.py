@@ -65,7 +65,13 @@ class OutcomeLoader:
         found = read_rows(rows, day, self._manifest)
         return self._keep(found, {each.employee_id for each in found})
 
-    def file(self, file: Path | bytes, columns: OutcomeColumns, options: IntakeOptions, limits: Limits | None = None) -> Loaded:
+    def file(
+        self,
+        file: Path | bytes,
+        columns: OutcomeColumns,
+        options: IntakeOptions,
+        limits: Limits | None = None,
+    ) -> Loaded:
         from staffcast.intake.table_source import TableSource  # Polars loads with the first file
 
         table, manifest = self._read(file, options, limits), self._manifest
@@ -91,7 +97,9 @@ class OutcomeLoader:
 
         saved = self._manifest.reading
         encoding, blanks = options.encoding or saved.encoding, (*saved.blanks, *options.blanks)
-        return read_table(file, sheet=options.sheet, encoding=encoding, blanks=blanks, limits=limits)
+        return read_table(
+            file, sheet=options.sheet, encoding=encoding, blanks=blanks, limits=limits
+        )
 
     def _target(self, source: Source, columns: OutcomeColumns) -> str | None:
         """The column of yes and no. None for an export that says who has left in other ways."""
