@@ -43,7 +43,7 @@ class TrainingOptions:
         data = replace(saved.data, **_given(self.data))
         if not self.data.history:
             data = replace(data, history=_beside(file, saved.data.history))
-        return replace(self, **_given(saved) | _given(self) | {"data": data})
+        return replace(replace(self, **_given(saved) | _given(self)), data=data)
 
 
 _JSON = TypeAdapter(TrainingOptions)

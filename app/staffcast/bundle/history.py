@@ -44,6 +44,7 @@ class HistoryTable(BaseModel, frozen=True):
     sequence: str | None = None  # orders one day's changes
     days_covered: int = 0  # from its first row to its last
     date_orders: dict[str, DateOrder] = {}
+    mixed_dates: tuple[str, ...] = ()  # whose order holds although some cells show the other
     numbers: dict[str, Number] = {}  # every other column holds labels
     ignored: dict[str, tuple[str, ...]] = {}  # rows with these labels are not history
 

@@ -153,6 +153,13 @@ def test_a_table_that_knows_who_left_is_not_used(tmp_path, monkeypatch, make):
     assert any(warning.startswith("extra is not used") for warning in dataset.check.warnings)
 
 
+def test_a_table_that_stopped_long_ago_is_not_used(tmp_path):
+    old = export()["pay"].filter(pl.col("effective_date").dt.year() < 2024)
+    dataset = checked(tmp_path, {"pay": old})
+    assert not dataset.history.inputs
+    assert "pay is not used. The table ends on 2023-12" in dataset.check.warnings[0]
+
+
 def test_a_column_filled_in_after_the_exit_is_dropped(tmp_path, monkeypatch):
     keeping_every_candidate(monkeypatch)
     rows = export()["reviews"].join(export()["roster"], on=ID)

@@ -10,7 +10,6 @@ from staffcast.intake.vocabulary import speaks_of
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.history.screening import Screened
 from staffcast_training.history.shapes import (
-    MOST_KINDS,
     Shape,
     common_labels,
     component_of,
@@ -49,8 +48,9 @@ class Candidates:
         for source, shape in self._shapes.items():
             if shape.is_number:
                 yield from self._of_number(source, shape)
-            elif shape.is_lasting:
-                yield Derivation(measure="value", source=source)
+                continue
+            yield Derivation(measure="value", source=source)
+            if shape.is_lasting:
                 yield from _of_changes(source)
         labels = [source for source in self._categories if not self._shapes[source].is_number]
         for team in self._groupings:
@@ -75,13 +75,10 @@ class Candidates:
         table, rows = screened.table, self._rows[screened.table.name]
         sources = [Source(table=table.name)]
         for source, shape in self._shapes.items():
-            if source.table != table.name or shape.is_number:
-                continue
-            if not shape.is_lasting or (table.began and shape.distinct <= MOST_KINDS):
+            if source.table == table.name and shape.names_kinds:
                 header = str(source.column)
                 kinds = common_labels(rows, header)
                 sources += [Source(table=table.name, only=(header, kind)) for kind in kinds]
-                yield Derivation(measure="value", source=source)
         if is_regular(rows) and shape_of(rows, sources[0]).usual_gap <= _FREQUENT:
             sources = sources[1:]  # everyone has such rows, so a count would only repeat tenure
         for source in sources:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import polars as pl
 
 from staffcast.bundle.history import HistoryRecipe
 from staffcast.errors import InputError
-from staffcast.intake.history.coverage import gaps
+from staffcast.intake.history.coverage import gaps, stopped_on
 from staffcast.intake.history.given import naming
 from staffcast.intake.history.measures import Measures
 from staffcast.intake.history.rows import read_rows
@@ -27,6 +28,7 @@ from staffcast_training.history.screening import Screened, screen
 from staffcast_training.history.tables import CheckedTable, NotHistoryError
 from staffcast_training.labels.cases import Cases
 
+_LONGEST_SILENCE = 180  # days
 _LATEST_VALUE = "Only the latest value. It is taken from {}, as it was on each prediction date."
 
 
@@ -43,6 +45,8 @@ class HistoryCheck:
             raise InputError("--history needs employee ids in the main table. Give --id COL.")
         self._tables, self._columns, self._cases = {t.name: t for t in tables}, columns, cases
         self._options, self._check = options, check
+        assert cases.current
+        self._last_day = date.fromisoformat(str(cases.current.day))
         self._staff = staff_of(columns, cases, options)
         owners = self._staff.cases["owner"].head(len(cases.rows))
         self._people = owners.cast(pl.Int64).fill_null(0).to_numpy()
@@ -83,8 +87,7 @@ class HistoryCheck:
             tables=tuple(each.table for each in self._screened),
             inputs=tuple(each.recipe for each in chosen),
         )
-        assert cases.current
-        self._check.warnings += gaps(recipe, self._rows, cases.current.day.item())
+        self._check.warnings += gaps(recipe, self._rows, self._last_day)
         return replace(cases, inputs=(*cases.inputs, *(each.input for each in chosen))), recipe
 
     def _read(self, checked: CheckedTable) -> Screened:
@@ -98,11 +101,8 @@ class HistoryCheck:
             screened = screen(checked, table, dated, self._staff, options, self._check)
         headers = screened.columns + screened.groupings
         rows = read_rows(screened.table, checked.parts, headers, self._staff)
-        if screened.usable and hindsight.lacks_leavers(rows, self._staff, self._cases.outcome):
-            reason = "The table lacks most leavers' rows, so having none gives the outcome away."
-            self._check.warnings.append(
-                f"{checked.name} is not used. {reason} Export it again with leavers included."
-            )
+        if screened.usable and (reason := self._incomplete(rows)):
+            self._check.warnings.append(f"{checked.name} is not used. {reason}")
             checked.leave_out(reason)
             return Screened(screened.table, [], [], usable=False)
         self._rows[checked.name] = rows
@@ -112,6 +112,19 @@ class HistoryCheck:
         covered = rows.select((pl.max("day") - pl.min("day")).dt.total_days()).item()
         table = screened.table.model_copy(update={"days_covered": covered or 0})
         return screened.without(checked.uses)._replace(table=table)
+
+    def _incomplete(self, rows: pl.DataFrame) -> str | None:
+        if hindsight.lacks_leavers(rows, self._staff, self._cases.outcome):
+            return (
+                "The table lacks most leavers' rows, so having none gives the outcome away. "
+                "Export it again with leavers included."
+            )
+        if last := stopped_on(rows, self._last_day, _LONGEST_SILENCE):
+            return (
+                f"The table ends on {last}, and the main table on {self._last_day}. Export it "
+                "again, up to the same day."
+            )
+        return None
 
     def _note_unusable(self, name: str, rows: pl.DataFrame) -> None:
         strangers, undated = (

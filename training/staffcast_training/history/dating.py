@@ -12,6 +12,7 @@ from staffcast.bundle.history import HistoryTable
 from staffcast.errors import InputError
 from staffcast.intake.history.periods import named_period_end, read_periods
 from staffcast.intake.history.staff import Staff
+from staffcast.intake.history.texts import order_shown
 from staffcast.intake.vocabulary import header_role, speaks_of
 from staffcast.values.dates import DateOrder
 from staffcast_training.columns.calendar import is_date, read_days
@@ -76,6 +77,11 @@ class Dating:
             by_period=dated in self._periods or (not end and self._stands_for_months(dated)),
             sequence=next((c.header for c in self._table.unsettled if _is_sequence(c)), None),
             date_orders=self._orders,
+            mixed_dates=tuple(
+                header
+                for header, order in self._orders.items()
+                if order_shown(self._table.columns[header].texts) not in (None, order)
+            ),
             **settings,
         )
         self._record(table)

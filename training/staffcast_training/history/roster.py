@@ -31,7 +31,9 @@ def staff_of(columns: Mapping[str, Column], cases: Cases, options: DataOptions) 
         if header is None:
             return np.full(len(ids), NO_DATE)
         order = {header: cases.date_orders[header]} if header in cases.date_orders else {}
-        return read_days(columns[header], DataOptions(date_order=options.date_order | order))[0]
+        return read_days(columns[header], DataOptions(date_order={**options.date_order, **order}))[
+            0
+        ]
 
     jobs = {
         "id": ids,

@@ -14,6 +14,7 @@ from staffcast.tasks import SMALLEST_GROUP
 
 MOST_KINDS = 12  # of row or of component that get inputs of their own
 
+_SELDOM = 150  # days between rows
 _VALUE = pl.col("value")
 _GAP = pl.when(~NEW_OWNER).then(pl.col("day").diff().dt.total_days())
 
@@ -25,6 +26,7 @@ class Shape:
     is_number: bool
     is_money: bool  # and so inflates, and is only ever compared
     is_lasting: bool  # as a department or a grade is, and an event or a measurement is not
+    names_kinds: bool  # of row, as `Promotion` does. A label may do both
     distinct: int
     usual_gap: float  # days between a person's rows
 
@@ -35,12 +37,19 @@ def shape_of(rows: pl.DataFrame, source: Source) -> Shape:
     is_number = values["value"].dtype.is_numeric()
     is_money = is_number and source.column is not None and _is_money(source, values)
     is_event = not is_number and speaks_of("event", str(source.column))
+    recurs = values.select(repeats).item() > 0.6
+    usual_gap = values.select(_GAP.median()).item() or math.inf
+    is_span, is_state = "length" in rows.columns, "end" in rows.columns
+    # In a table about one thing, such as the unit, every row changes it.
+    is_lasting = recurs or is_state or (not is_number and usual_gap > _SELDOM)
+    distinct = values["value"].n_unique()
     return Shape(
         is_number=is_number,
         is_money=is_money,
-        is_lasting=values.select(repeats).item() > 0.6 and not is_event,
-        distinct=values["value"].n_unique(),
-        usual_gap=values.select(_GAP.median()).item() or math.inf,
+        is_lasting=is_lasting and not is_event and not is_span,
+        names_kinds=not is_number and (is_event or is_span or (not recurs and distinct <= 30)),
+        distinct=distinct,
+        usual_gap=usual_gap,
     )
 
 

@@ -51,15 +51,21 @@ def gaps(recipe: HistoryRecipe, tables: Mapping[str, pl.DataFrame], day: date) -
     return [f"History table {name} {gap}" for name, gap in found.items() if gap]
 
 
+def stopped_on(rows: pl.DataFrame, day: date, least_days: int) -> date | None:
+    """The last row's date, if by the day the table has been silent for longer than is its habit."""
+    days = _days_until(rows, day)
+    pauses = days.diff().dt.total_days().drop_nulls().tail(_RECENT_DATES)
+    longest = max(1.1 * max(pauses, default=0), least_days)
+    return days[-1] if len(days) and (day - days[-1]).days > longest else None
+
+
 def _gap(table: HistoryTable, rows: pl.DataFrame, day: date) -> str | None:
-    days = rows["day"].unique().sort()
-    days = days.filter(days <= day)
+    days = _days_until(rows, day)
     if days.is_empty():
         return f"has no row up to {day}."
-    pauses = days.diff().dt.total_days().drop_nulls().tail(_RECENT_DATES)
-    if (day - days[-1]).days > max(1.1 * max(pauses, default=0), _LEAST_SILENCE):
+    if last := stopped_on(rows, day, _LEAST_SILENCE):
         return (
-            f"ends on {days[-1]}, long before {day}, so it reads as if nothing had happened since. "
+            f"ends on {last}, long before {day}, so it reads as if nothing had happened since. "
             "Export it again, or give the export's day as --as-of."
         )
     if (days[-1] - days[0]).days < min(table.days_covered / 2, _LONG_ENOUGH):
@@ -68,3 +74,8 @@ def _gap(table: HistoryTable, rows: pl.DataFrame, day: date) -> str | None:
             "Export the whole history, and not only the latest rows."
         )
     return None
+
+
+def _days_until(rows: pl.DataFrame, day: date) -> pl.Series:
+    days = rows["day"].unique().sort()
+    return days.filter(days <= day)

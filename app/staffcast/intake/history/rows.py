@@ -1,6 +1,7 @@
 """A history table's rows, typed and dated as the data check read them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
@@ -46,10 +47,7 @@ def rows_of(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
 def _read_part(
     table: HistoryTable, texts: TextColumns, columns: Sequence[str], staff: Staff
 ) -> pl.DataFrame:
-    def days(header: str) -> pl.Series:
-        by_period = table.by_period and header == table.dated
-        return texts.days(header, table.date_orders.get(header), by_period=by_period)
-
+    days = partial(texts.days, table=table)
     if table.sequence:
         sequence = texts.read(table.sequence, lambda cells: cells.cast(pl.Float64, strict=False))
     else:

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from staffcast.bundle.history import HistoryTable
 from staffcast.errors import InputError
 from staffcast.intake.history.given import GivenTable
 from staffcast.intake.history.periods import read_periods
@@ -13,7 +14,7 @@ from staffcast.schema.columns import encode_column
 from staffcast.schema.fields import Number
 from staffcast.schema.headers import find_header
 from staffcast.tables.table import Table
-from staffcast.values.date_columns import read_dates
+from staffcast.values.date_columns import TIME_OF_DAY, read_dates
 from staffcast.values.dates import DateOrder, proven_order
 from staffcast.values.words import fold
 
@@ -39,10 +40,11 @@ class TextColumns:
     def read(self, header: str, convert: Convert) -> pl.Series:
         return each_distinct(self.frame[cell(header)], convert)
 
-    def days(self, header: str, trained: DateOrder | None, *, by_period: bool) -> pl.Series:
+    def days(self, header: str, table: HistoryTable) -> pl.Series:
         def convert(texts: pl.Series) -> pl.Series:
-            read = read_periods if by_period else read_dates
-            days, problems = read(texts, proven_order(texts) or trained)
+            read = read_periods if table.by_period and header == table.dated else read_dates
+            proven = None if header in table.mixed_dates else order_shown(texts)
+            days, problems = read(texts, proven or table.date_orders.get(header))
             self._refuse(header, texts, problems)
             return days
 
@@ -63,6 +65,10 @@ class TextColumns:
             raise InputError(
                 f"Column {header}, row {row}: {problems[first]}. Correct or empty the cell."
             )
+
+
+def order_shown(texts: pl.Series) -> DateOrder | None:
+    return proven_order(texts.str.replace(TIME_OF_DAY, "").unique())
 
 
 def cell(header: str) -> str:
