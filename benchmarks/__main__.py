@@ -1,18 +1,18 @@
 """Speed and memory, side by side in one run. Needs wrk, GNU time and two CPUs."""
 
 import argparse
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import batches, files, footprint, gpu, interfaces, overload, serving
 from benchmarks.chart import draw_chart
 from benchmarks.workloads import Workload
 from staffcast.bundle.store import demo_store
 from staffcast.tasks import TASKS
 
-PARTS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (serving, batches, files, footprint, interfaces, overload, gpu)
-}
+PARTS = (
+    *("serving", "leads", "workers", "batches", "files", "interfaces"),
+    *("footprint", "overload", "turns", "memory", "gpu"),
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
@@ -25,6 +25,6 @@ options = parser.parse_args()
 
 workloads = [Workload(task, options.models, getattr(options, task)) for task in TASKS]
 for name in options.only:
-    results = PARTS[name].measure(workloads, options.seconds)
+    results = import_module(f"benchmarks.{name}").measure(workloads, options.seconds)
     if options.chart and name == "serving":
         draw_chart(results, options.chart)

@@ -13,20 +13,32 @@ BATCHES = (1, 16, 256, 4096, 65_536)
 
 
 def measure(workloads, seconds):
-    devices = ["cpu", "cuda"] if has_cuda_device() else ["cpu"]
+    devices = ["cpu", "cuda", "auto"] if has_cuda_device() else ["cpu"]
     rows = []
     for workload in workloads:
         sessions = [Session(workload.predictor.bundle.model, device) for device in devices]
+        for session in sessions:
+            session.try_gpu()
+        print(f"{workload.task}, by default: on {sessions[-1].placement}")
         for size in BATCHES:
             matrix = workload.matrix(size)
             answers = [session.run(matrix) for session in sessions]  # also warms them up
             costs = [_microseconds_a_row(session, matrix) for session in sessions]
-            on_gpu = ["no GPU"] * 3
-            if len(costs) == 2:
+            on_gpu = ["no GPU"] * 4
+            if len(costs) > 1:
+                cpu, cuda, auto = costs
                 gap = np.abs(answers[0] - answers[1]).max()
-                on_gpu = [f"{costs[1]:.2f}", f"{costs[0] / costs[1]:.1f}x", f"{gap:.0e}"]
+                on_gpu = [f"{cuda:.2f}", f"{cpu / cuda:.1f}x", f"{cpu / auto:.1f}x", f"{gap:.0e}"]
             rows.append((workload.task, f"{size:,}", f"{costs[0]:.2f}", *on_gpu))
-    headings = ("Task", "Batch", "CPU µs a row", "GPU µs a row", "GPU's lead", "Largest gap")
+    headings = (
+        "Task",
+        "Batch",
+        "CPU µs a row",
+        "cuda µs a row",
+        "cuda's lead",
+        "auto's lead",
+        "Largest gap",
+    )
     print_table("The model alone", headings, rows)
 
 

@@ -1,6 +1,5 @@
 """Every other way in, on a small and a large input."""
 
-import io
 import statistics
 import tempfile
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from benchmarks.harness import print_table, run, staffcast_on_one_core
+from benchmarks.workloads import as_workbook
 from tests.support.server import STAFFCAST
 
 SIZES = (100, 10_000)
@@ -50,14 +50,13 @@ def _calls(server, workload, rows):
             "Explain": post(f"/explain/{task}", records[0]),
             "What-if, 10 scenarios": post(f"/what-if/{task}", scenarios),
         }
-    batch, workbook = f"/predict/{task}/batch", io.BytesIO()
-    table.write_excel(workbook)
+    batch = f"/predict/{task}/batch"
     if task == "attrition":
         calls["Forecast"] = post("/forecast/attrition", {"records": records})
     return calls | {
         "Batch, JSON": post(batch, {"records": records}),
         "Batch, CSV": post(batch, table.write_csv().encode()),
-        "Batch, xlsx": post(batch, workbook.getvalue()),
+        "Batch, xlsx": post(batch, as_workbook(table)),
         "Batch with top reasons": post(f"{batch}?reasons=3", {"records": records}),
         "Python, data frame": partial(workload.predictor.predict, table),
         "`score`": partial(_score, workload, table),

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import httpx
@@ -50,7 +51,7 @@ def measure(workloads, seconds):
             for mode in modes
         }
         results[workload.task] = {"Staffcast": ours, **peers}
-        _report(workload.task, ours, peers)
+        report(workload.task, ours, peers)
     return results
 
 
@@ -66,18 +67,25 @@ def _time(url, bodies, seconds):
 
 
 def _time_peer(peer, mode, workload, records, seconds):
+    with ready_peer(peer, mode, workload, records) as (url, bodies):
+        return _time(url, bodies, seconds)
+
+
+@contextlib.contextmanager
+def ready_peer(peer, mode, workload, records):
+    """Its address and the records as it takes them, once it has given the model's answer."""
     path, bodies = "/predict", records
     if peer == "BentoML":
         bodies = [{"records": [record]} for record in records]
     if peer == "MLServer":
-        path, bodies = "/v2/models/m/infer", [_tensor(row) for row in workload.matrix(_RECORDS)]
+        path, bodies = "/v2/models/m/infer", [_tensor(row) for row in workload.matrix(len(records))]
     with _running(peer, mode, workload.predictor.bundle.folder) as url:
         answer = wait_until(lambda: _try_post(url + path, bodies[0]), seconds=120)
         expected = workload.predictor.predict(records[0])["probability"]
         numbers = re.findall(r"\d\.\d+(?:e-\d+)?", answer)
         if not any(abs(float(number) - expected) < 1e-5 for number in numbers):
             raise RuntimeError(f"{peer} does not give the model's answer: {answer}")
-        return _time(url + path, bodies, seconds)
+        yield url + path, bodies
 
 
 @contextlib.contextmanager
@@ -96,8 +104,8 @@ def _running(peer, mode, bundle):
 
 
 def _environment(peer):
-    """The peer's own virtual environment, made on first use."""
-    folder = HERE.resolve() / ".peers" / peer.lower()
+    """The peer's own virtual environment, made on first use, under PEERS_DIR if that is set."""
+    folder = Path(os.environ.get("PEERS_DIR", HERE / ".peers")).resolve() / peer.lower()
     if not (folder / "installed").exists():
         uv = [sys.executable, "-m", "uv", "--quiet"]  # pip cannot resolve MLServer's pins
         subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
@@ -118,7 +126,7 @@ def _try_post(url, body):
         return response.is_success and response.text
 
 
-def _report(task, ours, peers):
+def report(task, ours, peers):
     rows = [
         (
             name,

@@ -1,5 +1,6 @@
 """A model, and varied rows to send it."""
 
+import io
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -58,3 +59,9 @@ def _plain(field, value):
     if isinstance(field, Category):
         return (*field.categories, "Other")[int(value)]
     return int(value) if value.is_integer() else float(str(value))
+
+
+def as_workbook(table):
+    file = io.BytesIO()
+    table.write_excel(file)
+    return file.getvalue()

@@ -21,6 +21,8 @@ from staffcast.schema.headers import find_header
 from staffcast.schema.records import EmployeeId
 from staffcast.values.words import Value, header_key
 
+_KEPT_LAYOUTS = 2000  # each is larger than its record, so any others are worked out again
+
 
 class RecordIds:
     def __init__(self, ids: list[EmployeeId], problems: Problems) -> None:
@@ -44,7 +46,9 @@ class RecordSource:
         self.original: Any = records
         self._parser, self._day = parser, day
         self._records: list[dict[str, Any]] = []
-        self._layouts: list[RecordLayout] = []
+        self._layouts: list[RecordLayout | None] = []
+        distinct: set[RecordLayout] = set()
+        keys: dict[Any, Any] = {}
         self.faults: Problems = {}
         self._contexts: dict[str, Context] = {}
         for at, sent in enumerate(records):
@@ -54,11 +58,14 @@ class RecordSource:
             except RecordError as error:
                 record, layout, self.faults[at] = {}, parser.layout({}), list(error.problems)
             self._records.append(record)
-            self._layouts.append(layout)
-        one_of_each = dict(zip(self._layouts, self._records, strict=True)).values()
-        self.headers = usable_keys(list({key: None for record in one_of_each for key in record}))
-        if len(self.headers) > MOST_KEYS:
-            raise TooLargeError(f"The records have more than {MOST_KEYS:,} different keys.")
+            if layout not in distinct:
+                keys |= record
+                if len(keys) > MOST_KEYS:
+                    raise TooLargeError(f"The records have more than {MOST_KEYS:,} different keys.")
+                if len(distinct) < _KEPT_LAYOUTS:
+                    distinct.add(layout)
+            self._layouts.append(layout if layout in distinct else None)
+        self.headers = usable_keys(list(keys))
         self.layout: Layout = parser.layout(dict.fromkeys(self.headers))
         self.row_numbers = np.arange(1, len(records) + 1)
         self.asides: dict[int, str] = {}
@@ -86,7 +93,8 @@ class RecordSource:
     def ids(self, named: str | None) -> RecordIds:
         ids: list[EmployeeId] = []
         problems: Problems = {}
-        for at, (record, layout) in enumerate(zip(self._records, self._layouts, strict=True)):
+        for at, record in enumerate(self._records):
+            layout = self._layout(at)
             try:
                 header = named and find_header(usable_keys(list(record)), named)
                 ids.append(one_id([[header]] if header else layout.ids, record))
@@ -101,7 +109,8 @@ class RecordSource:
         matrix = np.zeros((len(self._records), len(fields)), np.float32)
         problems: Problems = {}
         alike: dict[tuple[Problem, ...], list[Problem]] = {}  # bad records tend to fail alike
-        for at, (record, layout) in enumerate(zip(self._records, self._layouts, strict=True)):
+        for at, record in enumerate(self._records):
+            layout = self._layout(at)
             try:
                 inputs = parser.inputs(record, layout)
                 matrix[at] = parser.encode(record, layout, inputs, self._day, self._contexts)
@@ -113,13 +122,16 @@ class RecordSource:
         fields = self._parser.manifest.inputs
         names = [field.name for field in fields]
         found = [
-            dict(zip(names, map(self._records[at].get, self._layouts[at].input_keys), strict=False))
+            dict(zip(names, map(self._records[at].get, self._layout(at).input_keys), strict=False))
             for at in positions.tolist()
         ]
         for field, encoded in zip(fields, matrix.T, strict=True):
             if field.name in self._contexts:
                 standalone(field, found, encoded, self._day)
         return found
+
+    def _layout(self, at: int) -> RecordLayout:
+        return self._layouts[at] or self._parser.layout(self._records[at])
 
     def _survey(self, order_of: Callable[[str], Order]) -> dict[str, Context]:
         """A context for each input of which some value could be read in two ways."""

@@ -41,7 +41,7 @@ class RecordParser:
         self.manifest, self._encoder = manifest, encoder
         self._names = [field.name for field in manifest.inputs]
         self._blanks = {fold(word) for word in (*manifest.reading.blanks, *blanks)}
-        self._layouts: dict[tuple[Any, ...], RecordLayout] = {}
+        self._layouts: dict[frozenset[Any], RecordLayout] = {}
 
     def tidy(self, record: object) -> dict[str, Any]:
         """The record, with None for each of the words that stand for a blank."""
@@ -52,10 +52,10 @@ class RecordParser:
         return {key: None if fold(v) in self._blanks else v for key, v in record.items()}
 
     def layout(self, record: Mapping[str, Any]) -> RecordLayout:
-        keys = tuple(record)
+        keys = frozenset(record)  # some languages give each object's keys in another order
         layout = self._layouts.get(keys)
         if layout is None:
-            layout = RecordLayout(self.manifest, keys)
+            layout = RecordLayout(self.manifest, list(record))
             if len(self._layouts) >= _KEPT_LAYOUTS:
                 self._layouts = {}
             if sum(len(str(key)) for key in keys) <= _KEPT_CHARACTERS:

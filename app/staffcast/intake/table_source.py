@@ -116,6 +116,7 @@ class TableSource:
         frame, day = self.table.frame, self._day
         matrix = np.empty((len(self._fields), frame.height), np.float32)
         problems: Problems = {}
+        alike: dict[Problem, Problem] = {}  # a column's bad cells tend to fail alike
         for at, field in enumerate(self._fields):
 
             def context(header: str, is_date: bool = isinstance(field, Tenure)) -> Context:
@@ -130,7 +131,7 @@ class TableSource:
                 clashes = dict.fromkeys(np.flatnonzero(differs).tolist(), given_twice(field.name))
                 found = clashes | {r: Problem(field.name, m) for r, m in messages.items()} | found
             for row, problem in found.items():
-                problems.setdefault(row, []).append(problem)
+                problems.setdefault(row, []).append(alike.setdefault(problem, problem))
         return Encoded(np.ascontiguousarray(matrix.T), problems)
 
     def inputs(self, positions: Positions, matrix: Matrix) -> list[dict[str, Value]]:

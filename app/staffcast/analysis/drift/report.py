@@ -22,7 +22,6 @@ from staffcast.intake.roster import Roster
 from staffcast.ledger.decisions import DecisionLog
 from staffcast.schema import fields
 from staffcast.schema.encoder import Matrix
-from staffcast.schema.records import Record
 from staffcast.values.odds import Floats
 
 Status = Literal["steady", "drifted", "too few to say"]
@@ -71,7 +70,7 @@ def roster_drift(predictor: Predictor, roster: Roster) -> Drift:
 
 def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) -> Drift:
     """Someone asked about again with the same values counts once, and a leaver not at all."""
-    records: dict[object, Record] = {}
+    rows: dict[int, Matrix] = {}  # by a hash, since the values may be long
     traffic = log.recent_inputs(predictor.manifest.task, predictor.bundle.version, last)
     for place, decision in enumerate(traffic):
         if any(warning in decision.answer for warning in _LEAVERS_WARNINGS):
@@ -79,8 +78,10 @@ def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) ->
         employee_id, inputs = decision.employee_id, decision.inputs
         with suppress(RecordError):  # another model may once have had this version's number
             record = predictor.intake.record(orjson.loads(inputs), decision.day)
-            records[place if employee_id is None else (employee_id, inputs)] = record
-    return drift(predictor, predictor.encoder.stack([each.row for each in records.values()]))
+            who = place if employee_id is None else hash((employee_id, inputs))
+            rows[who] = np.array(record.row, np.float32)
+    matrix = np.array(list(rows.values()), np.float32).reshape(-1, len(predictor.manifest.inputs))
+    return drift(predictor, matrix)
 
 
 def drift(predictor: Predictor, matrix: Matrix, warnings: Sequence[str] = ()) -> Drift:

@@ -1,6 +1,7 @@
 """Request bodies: read after the key check, and within limits of size and time."""
 
 import asyncio
+from io import BytesIO
 from typing import Any
 
 from fastapi import Request
@@ -31,21 +32,21 @@ async def read_body(request: Request, limit: int = limits.RECORD_BYTES) -> bytes
         return _content(await request.receive())
     _check_size(declared, limit)
     uploads: Uploads = scope["service"].uploads
-    chunks, size, more = [], 0, True
+    body, more = BytesIO(), True
     try:
         async with asyncio.timeout(limits.BODY_SECONDS) as deadline:
             with uploads.receiving(deadline, declared) as arrival:
                 while more:
                     message = await request.receive()
-                    chunks.append(_content(message))
-                    size, more = size + len(chunks[-1]), message["more_body"]
-                    _check_size(size, limit)
-                    await uploads.hold(arrival, size)
+                    body.write(_content(message))
+                    more = message["more_body"]
+                    _check_size(body.tell(), limit)
+                    await uploads.hold(arrival, body.tell())
     except TimeoutError:
         detail = f"The body stalled, or took over {limits.BODY_SECONDS} s to arrive."
         raise HTTPException(408, detail, {"Connection": "close"}) from None
     scope["held_bytes"] = arrival.held_bytes  # the gate releases them after answering
-    return b"".join(chunks)
+    return body.getvalue()
 
 
 async def read_records_or_file(request: Request) -> People:

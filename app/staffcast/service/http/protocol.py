@@ -1,14 +1,17 @@
-"""HTTP/1.1 for callers that offer to switch protocols, as Java's client and `curl --http2` do."""
+"""uvicorn's HTTP/1.1, with a fault mended and a packet saved on each answer."""
+
+import asyncio
+from typing import Any
 
 import httptools
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 # A key in a request's scope. Reading such a body cannot wait, so it needs no timer.
 BODY_HAS_ARRIVED = "body_has_arrived"
 
 
 class Http1Protocol(HttpToolsProtocol):
-    """httptools stops at the headers of a request with `Upgrade`, so uvicorn loses its body.
+    """Java's client and `curl --http2` offer `Upgrade`, at which httptools drops the body.
 
     A server may ignore the offer (RFC 9110, 7.8). This one parses the request again without it.
     """
@@ -21,6 +24,10 @@ class Http1Protocol(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self.scope[BODY_HAS_ARRIVED] = True  # type: ignore[literal-required]
         super().on_message_complete()
+
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        cycle.transport = _HeadWithBody(self.transport)  # type: ignore[assignment]
+        super()._start_asgi_task(cycle, app)
 
     def _parse(self, data: bytes) -> bytes:
         """Returns what has to be parsed again."""
@@ -45,3 +52,26 @@ class Http1Protocol(HttpToolsProtocol):
         method, version = self.scope["method"].encode(), self.scope["http_version"].encode()
         headers = [b"%b: %b\r\n" % header for header in self.headers if header[0] != b"upgrade"]
         return b"%b %b HTTP/%b\r\n%b\r\n" % (method, self.url, version, b"".join(headers))
+
+
+class _HeadWithBody:
+    """One answer's transport. uvicorn writes head and body apart, and each write is a packet."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head: bytes | None = None
+
+    def write(self, data: bytes) -> None:
+        if self._head is not None:
+            self._transport.write(self._head + data)
+            self._head = b""
+        elif data.startswith(b"HTTP/1.1 100 "):
+            self._transport.write(data)
+        else:
+            self._head = data
+
+    def is_closing(self) -> bool:
+        return self._transport.is_closing()
+
+    def close(self) -> None:
+        self._transport.close()

@@ -117,8 +117,8 @@ async def infer(
         decisions = RosterDecisions(model, roster, caller.name, "infer", service.recorder.rulings)
         return Opened(decisions, {"about": _about(model, asked.id), "outputs": wanted})
 
-    load = max(Load.of_json(body), Load.of_table(body))  # one byte of a tensor is a whole cell
-    scoring = Scoring(load, len(body), read, keyed(request, body, repr(json_length).encode()))
+    once = keyed(request, body, repr(json_length).encode())
+    scoring = Scoring(Load.of_tensors(body), len(body), read, once)
     return LongAnswer(as_tensors(results_of(scoring, service.jobs, service.recorder)))
 
 

@@ -1,6 +1,8 @@
 """Work on many rows. Jobs take turns a step at a time, and open only when there is memory."""
 
 import asyncio
+import ctypes
+import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar, TypeVarTuple
@@ -22,8 +24,11 @@ _SMALL = Limits(
 
 # As measured by benchmarks/memory.py.
 PARSED_JSON_BYTES = 10  # for each byte of a body
+RECORD_VALUE_BYTES = 80
 _BOOKKEEPING_BYTES = 50 * limits.MIB  # for the most rows, however short, and their answer
-_LARGEST_TABLE_BYTES = 200 * limits.MIB
+_CELLS_BYTES = 100 * limits.MIB  # for the most cells, however short
+_UNPACKED_BYTES = 260 * limits.MIB  # for the largest table that a few kilobytes may unpack to
+_PACKED = (b"PK", b"PAR1", b"\xd0\xcf")  # xlsx, Parquet and xls
 
 
 class Load(NamedTuple):
@@ -38,13 +43,21 @@ class Load(NamedTuple):
         return cls(len(body) <= limits.SMALL_JOB_BYTES, most_bytes)
 
     @classmethod
-    def of_table(cls, *files: bytes) -> "Load":
-        """A few kilobytes may unpack to the largest table."""
-        may_be_small = len(files) == 1 and len(files[0]) <= limits.SMALL_JOB_BYTES
-        return cls(may_be_small, _LARGEST_TABLE_BYTES * len(files))
+    def of_table(cls, file: bytes) -> "Load":
+        as_text = _CELLS_BYTES + PARSED_JSON_BYTES * len(file)  # it may be JSON Lines
+        most_bytes = _UNPACKED_BYTES if file.startswith(_PACKED) else as_text
+        return cls(len(file) <= limits.SMALL_JOB_BYTES, most_bytes)
+
+    @classmethod
+    def of_tensors(cls, body: bytes) -> "Load":
+        """One byte may be a whole value."""
+        most_bytes = max(
+            cls.of_json(body).most_bytes, min(RECORD_VALUE_BYTES * len(body), _UNPACKED_BYTES)
+        )
+        return cls(len(body) <= limits.SMALL_JOB_BYTES, most_bytes + _BOOKKEEPING_BYTES)
 
 
-LARGE_LOAD = Load(may_be_small=False, most_bytes=_LARGEST_TABLE_BYTES)
+LARGE_LOAD = Load(may_be_small=False, most_bytes=_UNPACKED_BYTES)
 
 
 class Room:
@@ -114,6 +127,7 @@ class Job:
                 self.keep(0)
         self._lane, self._room = self._jobs.heavy, self._jobs.memory
         self._taken = await self._room.take(load.most_bytes)
+        await self.step(_return_freed_memory)
         return await self.step(work, UPLOAD_LIMITS)
 
     async def step(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -125,3 +139,9 @@ class Job:
         spare = max(0, self._taken - most)
         self._room.give_back(spare)
         self._taken -= spare
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what earlier jobs freed, out of reach of Polars' and Python's allocators."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -9,7 +9,7 @@ from staffcast.intake.history.files import Upload
 from staffcast.intake.options import IntakeOptions
 from staffcast.intake.roster import Roster
 from staffcast.service.parsing import check_rows
-from staffcast.service.running.jobs import Load
+from staffcast.service.running.jobs import LARGE_LOAD, Load
 from staffcast.tables.limits import Limits
 
 
@@ -20,9 +20,9 @@ class People(NamedTuple):
 
     @property
     def load(self) -> Load:
-        if self.is_file:
-            return Load.of_table(self.body, *(table.content for table in self.history))
-        return Load.of_json(self.body)
+        if self.history:
+            return LARGE_LOAD
+        return Load.of_table(self.body) if self.is_file else Load.of_json(self.body)
 
     @property
     def content(self) -> list[bytes]:

@@ -14,14 +14,13 @@ from staffcast.decisions.rosters import PIECE_ROWS, RosterDecisions
 from staffcast.intake.roster import Roster
 from staffcast.ledger.replies import Instalment, KeyedRequest, Part
 from staffcast.service import limits
-from staffcast.service.running.jobs import PARSED_JSON_BYTES, Job, Jobs, Load
+from staffcast.service.running.jobs import PARSED_JSON_BYTES, RECORD_VALUE_BYTES, Job, Jobs, Load
 from staffcast.tables.limits import Limits
 
 Results = Sequence[bytes | None]  # JSON, or None for a stored one whose person has been erased
 
 # As measured by benchmarks/memory.py.
 _BYTES_A_ROW = 400
-_BYTES_A_RECORDS_VALUE = 80
 _BYTES_A_TABLES_CELL = 16
 
 
@@ -87,7 +86,7 @@ def _footprint(roster: Roster, body_bytes: int) -> int:
     source = roster.source
     cells = len(roster) * len(source.headers)
     if isinstance(source.original, Sequence):
-        held = max(PARSED_JSON_BYTES * body_bytes, _BYTES_A_RECORDS_VALUE * cells)
+        held = max(PARSED_JSON_BYTES * body_bytes, RECORD_VALUE_BYTES * cells)
     else:
         held = source.original.frame.estimated_size() + _BYTES_A_TABLES_CELL * cells
     return held + _BYTES_A_ROW * len(roster)
