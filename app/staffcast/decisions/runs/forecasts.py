@@ -7,7 +7,7 @@ from sqlalchemy import Engine
 
 from staffcast.analysis.forecast.leavers import forecast
 from staffcast.analysis.forecast.results import Forecast
-from staffcast.errors import NotFoundError
+from staffcast.errors import InputError, NotFoundError
 from staffcast.inference.predictor import Predictor
 from staffcast.intake.names import holds_names, names_people
 from staffcast.intake.roster import Roster
@@ -20,10 +20,28 @@ from staffcast.values.words import fold, is_blank
 _USUAL_MONTHS = (3, 6, 12)
 
 
-def points_to_people(staff: Roster, column: str, option: str) -> bool:
-    """Whether a column holds names or ids, as a manager's or an HR partner's does."""
+def grouping(staff: Roster, by: str | None, group_by: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The headers that group a run's figures, and a warning if `by` cannot."""
+    headers = [named_header(staff.source.headers, "--group-by", name) for name in group_by]
+    for header in headers:
+        if _points_to_people(staff, header):
+            raise InputError(
+                f"--group-by: {header} holds people's names or ids, which a run never stores. "
+                "Choose a column such as a department."
+            )
+    if headers or by is None:
+        return list(dict.fromkeys(headers)), []
+    header = named_header(staff.source.headers, "--by", by)
+    if not _points_to_people(staff, header):
+        return [header], []
+    return [], [
+        f"{header} holds people's names or ids, so it splits the workbooks and groups no figure. "
+        "For figures by group, add --group-by with a column such as a department."
+    ]
+
+
+def _points_to_people(staff: Roster, header: str) -> bool:
     source = staff.source
-    header = named_header(source.headers, option, column)
     values = [value for value in source.cells(header).values if not is_blank(value)]
     if holds_names(header, values):
         return True
@@ -46,6 +64,10 @@ def forecasts_of(
         horizons = sorted(m for m in {*_USUAL_MONTHS, months or longest, longest} if m <= longest)
     made = [forecast(trained.at_horizon(each, staff.day), staff, group_by) for each in horizons]
     return [each.model_copy(update={"columns": each.group_columns}) for each in made]
+
+
+def at_horizon(forecasts: Sequence[Forecast], months: int | None) -> Forecast | None:
+    return next((each for each in forecasts if stated_months(each.horizon) == months), None)
 
 
 def as_stored(forecasts: Sequence[Forecast]) -> dict[str, Any] | None:

@@ -1,6 +1,5 @@
 """A model's record as JSON Schema: each input's plain type, and the text that may stand for it."""
 
-
 from staffcast.bundle.manifest import Manifest
 from staffcast.schema.fields import Category, Field, Flag, Number, Rating, Tenure
 from staffcast.schema.records import EMPLOYEE_ID, LONGEST_ID
