@@ -42,6 +42,12 @@ def names_people(header: str) -> bool:
     return speaks_of("personal name", header) or _is_made_of("name", header)
 
 
+def names_the_employee(header: str) -> bool:
+    """Whether the header is that of the row's own name, and not a manager's or a spouse's."""
+    others = ("manager", "someone", "relative")
+    return names_people(header) and not any(speaks_of(other, header) for other in others)
+
+
 def holds_personal_names(header: str, values: Iterable[Value]) -> bool:
     """Names count wherever they stand, as in `Sales (Jane Doe)`."""
     texts = _distinct(values)

@@ -2,31 +2,29 @@
 
 from dataclasses import replace
 
-import polars as pl
 from sqlalchemy import Engine
 
 from staffcast.analysis.drift.report import drift
-from staffcast.analysis.retraining import checks_of, has_hindsight, longest_of_each_run, recommend
+from staffcast.analysis.retraining import checks_of, longest_of_each_run, recommend
 from staffcast.analysis.track_record.record import track_record
 from staffcast.bundle.store import ModelStore
 from staffcast.decisions.exits import ExportNews, news_in_export
 from staffcast.decisions.rulings import Rulings
 from staffcast.decisions.runs.about import about_sheet, outcome_of
+from staffcast.decisions.runs.cautions import cautions_on_scores, check_roster, warnings_on_people
 from staffcast.decisions.runs.changes import LastRun, notes_on_changes, with_changes
 from staffcast.decisions.runs.figures import Totals, group_means, totals_of
 from staffcast.decisions.runs.folder import SUMMARY, replacing_run
 from staffcast.decisions.runs.forecasts import as_stored, at_horizon, forecasts_of, grouping
 from staffcast.decisions.runs.page import summary_page
 from staffcast.decisions.runs.request import RunRequest
-from staffcast.decisions.runs.scoring import ERASED, as_first_logged, fingerprint, score_roster
+from staffcast.decisions.runs.scoring import as_first_logged, fingerprint, score_roster
 from staffcast.decisions.runs.summary import Summary
 from staffcast.decisions.runs.workbooks import Workbooks
-from staffcast.errors import InputError, UnavailableError
+from staffcast.errors import UnavailableError
 from staffcast.inference.predictor import Predictor
-from staffcast.intake.roster import Roster
 from staffcast.ledger.outcomes import OutcomeChanges
 from staffcast.ledger.runs import Run, list_runs, logged_before, record_run, scores_of
-from staffcast.values.wording import count_of
 
 
 def run_month(
@@ -36,7 +34,7 @@ def run_month(
     model = trained.at_horizon(request.months, day)
     table = model.intake.read(request.file, request.options)
     roster = model.intake.table(table, replace(request.options, columns=request.columns))
-    _require_people(roster)
+    check_roster(roster)
     workbooks = Workbooks(roster, request)
     group_by, warnings = grouping(roster, request.by, request.group_by)
 
@@ -58,7 +56,7 @@ def run_month(
         )
         if repeated := logged_before(engine, run):
             scores = as_first_logged(scores, scores_of(engine, repeated))
-        cautions = _cautions(model, roster) + notes_on_changes(model, last)
+        cautions = cautions_on_scores(model, roster) + notes_on_changes(model, last)
         workbooks.write(scores, about_sheet(model, day, last, cautions), drafts)
 
         news = ExportNews(OutcomeChanges(), 0, [])
@@ -89,39 +87,7 @@ def run_month(
             workbooks=len(workbooks.names),
             new_exits=news.exits,
             is_repeat=not is_new,
-            warnings=[*cautions, *warnings, *_on_people(scores), *news.warnings, *notes],
+            warnings=[*cautions, *warnings, *warnings_on_people(scores), *news.warnings, *notes],
         )
         (drafts / SUMMARY).write_text(summary_page(summary, manifest), "utf-8")
     return summary
-
-
-def _require_people(roster: Roster) -> None:
-    if not len(roster.people):
-        nobody = f"Nobody in the table can be scored on {roster.day}, so nothing was logged."
-        raise InputError(" ".join([nobody, *roster.skipped().warnings()]))
-
-
-def _cautions(model: Predictor, roster: Roster) -> list[str]:
-    """What bears on every score."""
-    found = [*model.warnings, *roster.warnings]
-    if has_hindsight(model.manifest, roster.day):
-        found.append(
-            f"This model learnt from exits after {roster.day}, so it will seem better than it is. "
-            "To replay a past day, use a version trained with that day as --as-of."
-        )
-    return found
-
-
-def _on_people(scores: pl.DataFrame) -> list[str]:
-    found = []
-    scored = scores.filter(pl.col("probability").is_not_null())
-    if without_id := scored["employee_id"].null_count():
-        found.append(
-            f"No id for {count_of(without_id, 'person', 'people')}, so they have no change and no "
-            "track record, and a subject access request cannot find their scores. If the table "
-            "has ids, name their column with --id."
-        )
-    if erased := int((scored["skipped"] == ERASED).sum()):
-        people = count_of(erased, "person", "people")
-        found.append(f"The workbooks leave out {people} erased since this run was first logged.")
-    return found

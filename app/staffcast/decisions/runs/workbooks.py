@@ -12,10 +12,9 @@ from staffcast.decisions.runs.file_names import workbook_names
 from staffcast.decisions.runs.request import RunRequest
 from staffcast.errors import InputError
 from staffcast.intake.cells import Cells
-from staffcast.intake.names import names_people
+from staffcast.intake.names import names_the_employee
 from staffcast.intake.roster import Roster
 from staffcast.intake.table_source import TableIds, TableSource
-from staffcast.intake.vocabulary import speaks_of
 from staffcast.schema.headers import named_header
 from staffcast.tables.sheet_writer import as_workbook
 from staffcast.values.words import header_key
@@ -42,7 +41,8 @@ class Workbooks:
         assert isinstance(source, TableSource) and isinstance(ids, TableIds)
         by = named_header(source.headers, "--by", request.by) if request.by else None
         keep = [named_header(source.headers, "--keep", name) for name in request.keep]
-        shown = dict.fromkeys([*filter(_is_own_name, source.headers), *keep, *filter(None, [by])])
+        names = filter(names_the_employee, source.headers)
+        shown = dict.fromkeys([*names, *keep, *filter(None, [by])])
         self._kept = [source.table.frame[h] for h in shown if [h] != ids.headers]
 
         self._listed = np.flatnonzero(~roster.passed_over)
@@ -84,12 +84,6 @@ def _groups(roster: Roster, by: str | None) -> GroupColumn:
     codes = codes.astype(np.intp)
     codes[list(roster.source.faults)] = len(values)  # where cells have slipped, none can be trusted
     return GroupColumn.of(by, Cells([*values, None], codes[listed]))
-
-
-def _is_own_name(header: str) -> bool:
-    return names_people(header) and not any(
-        speaks_of(other, header) for other in ("manager", "someone")
-    )
 
 
 def _renamed(columns: Sequence[pl.Series], own: Sequence[str]) -> list[pl.Series]:
