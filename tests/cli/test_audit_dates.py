@@ -79,6 +79,13 @@ def test_without_exit_dates_a_leaver_is_missing_from_the_next_roster(audit, as_o
     assert audit(records, "--snapshot-date", "taken", *as_of) == ("2020-06-30", 50, 8)
 
 
+def test_a_move_from_one_job_to_the_next_is_no_exit(audit):
+    people = [record | {"employee_id": f"E{at}"} for at, record in enumerate(ROSTER)]
+    next_jobs = [record | {"hire_date": "2020-10-01", "gone_on": None} for record in people[36:41]]
+    dates = ["--exited", "gone_on", "--as-of", "2020-06-30"]
+    assert audit(people + next_jobs, *dates) == ("2020-06-30", 60, 18 - 5)
+
+
 @pytest.mark.parametrize(
     ("options", "trained", "message"),
     [

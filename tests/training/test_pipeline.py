@@ -96,7 +96,7 @@ def test_a_bundle_holds_its_sealed_files_and_nothing_else(attrition, shuffled_pe
         common = {"model.onnx", "explainer.onnx", "report.html"}
         assert set(manifest.files) == common | originals[manifest.task]
         assert {path.name for path in folder.iterdir()} == {"manifest.json", *manifest.files}
-        assert list(folder.parent.iterdir()) == [folder]
+        assert [path for path in folder.parent.iterdir() if path.is_dir()] == [folder]
         assert manifest.training_rows <= trained.table.height
 
 

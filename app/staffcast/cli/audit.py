@@ -1,7 +1,7 @@
 """`staffcast audit`"""
 
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -15,14 +15,15 @@ from staffcast.cli.options import (
     TaskArgument,
     VersionOption,
 )
+from staffcast.cli.outcome_options import with_outcome_options
 from staffcast.cli.output import printable, show_json
-from staffcast.errors import InputError
 
 if TYPE_CHECKING:
     from rich.table import Table
 
     from staffcast.analysis.bias.audit import Audit
     from staffcast.analysis.bias.tables import BiasTable
+    from staffcast.analysis.subjects.choosing import OutcomeOptions
     from staffcast.intake.options import IntakeOptions
 
 commands = typer.Typer()
@@ -30,12 +31,9 @@ commands = typer.Typer()
 _STYLES = {"below four fifths": "red", "below, perhaps by luck": "yellow"}
 
 
-def _column(meaning: str) -> Any:
-    return typer.Option(metavar="COL", help=f"{meaning} [default: as in training]")
-
-
 @commands.command()
 @with_intake_options
+@with_outcome_options
 def audit(
     task: TaskArgument,
     file: FileArgument,
@@ -43,19 +41,7 @@ def audit(
     group: Annotated[
         list[str], typer.Option(metavar="COL", help="A column such as sex or age. Repeatable.")
     ],
-    target: Annotated[
-        str | None, typer.Option(metavar="COL", help="Real outcomes, for error rates by group.")
-    ] = None,
-    positive: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="An outcome that counts as yes.")
-    ] = None,
-    hired: Annotated[str | None, _column("Hire dates.")] = None,
-    exited: Annotated[str | None, _column("Exit dates, for error rates by group.")] = None,
-    snapshot_date: Annotated[str | None, _column("Each row's date, where people repeat.")] = None,
-    exit_reason: Annotated[str | None, _column("Why each leaver left.")] = None,
-    resignation: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="A reason that counts as leaving.")
-    ] = None,
+    outcomes: "OutcomeOptions",
     horizon: HorizonOption = None,
     favourable: Annotated[
         Literal["high", "low"] | None,
@@ -69,26 +55,13 @@ def audit(
 ) -> None:
     """Compare how a model scores groups of people, by the four-fifths rule."""
     from staffcast.analysis.bias.audit import audit_people
-    from staffcast.analysis.bias.subjects import DateColumns, by_dates, by_target
+    from staffcast.analysis.subjects.choosing import choose_subjects
 
-    dates = DateColumns(
-        hired=hired,
-        exited=exited,
-        snapshot_date=snapshot_date,
-        exit_reason=exit_reason,
-        resignation=tuple(resignation or ()),
-    )
-    if positive and not target:
-        raise InputError("--positive needs --target COL, the column that holds the outcome.")
-    if target and dates.given:
-        raise InputError("Outcomes come from --target or from dates. Give one of the two.")
-    predictor = load(task, models, version=version).at_horizon(months_of(horizon), options.day)
+    trained, months = load(task, models, version=version), months_of(horizon)
     options = replace(options, columns=group)
-    table = predictor.intake.read(file, options)
-    if target:
-        subjects = by_target(predictor, table, options, target, positive or ())
-    else:
-        subjects = by_dates(predictor, table, options, dates)
+    table = trained.intake.read(file, options)
+    subjects = choose_subjects(trained.at_horizon(months, options.day), table, options, outcomes)
+    predictor = trained.at_horizon(months, subjects.roster.day)
     result = audit_people(predictor, subjects, group, favourable)
     if as_json:
         show_json(asdict(result))

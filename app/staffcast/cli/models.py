@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from staffcast.cli.compare import compare
 from staffcast.cli.options import MODELS, ModelsOption, TaskArgument
 from staffcast.cli.output import show_table, show_warnings
 from staffcast.errors import BundleError, InputError, NotFoundError
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 group = typer.Typer(no_args_is_help=True)
-commands.add_typer(group, name="models", help="List versions, and choose the live one.")
+commands.add_typer(group, name="models", help="List and compare versions, and choose the live one.")
 
 _HEADINGS = (
     "Version",
@@ -46,6 +47,9 @@ def list_versions(models: ModelsOption = MODELS) -> None:
         _show(store, task, store.versions(task))
 
 
+group.command()(compare)
+
+
 @group.command()
 def promote(
     task: TaskArgument,
@@ -63,6 +67,11 @@ def promote(
     candidate = staffcast.load(task, models, version=version, device="cpu").manifest
     live = store.live_version(task)
     _show(store, task, store.versions(task) if live is None else sorted({live, version}))
+    if live not in (None, version):
+        typer.echo(
+            "Each version's figures come from its own test set, so they cannot be compared. For "
+            f"that: staffcast models compare {task} {live} {version} FILE\n"
+        )
     changes = _changes_from_live(store, candidate)
     if changes and not force:
         raise InputError(

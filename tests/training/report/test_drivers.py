@@ -31,6 +31,8 @@ def test_blanks_and_categories_have_no_order():
     falling = chart([0.3, 0.2, 0.1, 0.25], ["A", "B", "C", "Blank"])
     team = Category(name="team", header="Team", categories=("A", "B", "C"))
     assert "rarer at higher values" in direction(PAY, falling, "leaving")
+    high_blanks = chart([0.3, 0.2, 0.1, 0.45], ["A", "B", "C", "Blank"])
+    assert direction(PAY, high_blanks, "leaving").endswith("commonest where it is blank")
     assert "commonest for “A”" in direction(team, falling, "leaving")
 
 

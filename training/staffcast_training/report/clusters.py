@@ -57,8 +57,8 @@ class ClusterView:
         squares, square, rows = np.unique(
             (self._plane - low) // step, axis=0, return_inverse=True, return_counts=True
         )
-        rates = np.bincount(square.ravel(), self._outcome * self._weights)
-        rates = rates / np.bincount(square.ravel(), self._weights)
+        leavers = np.bincount(square.ravel(), self._outcome * self._weights)
+        rates = leavers / np.bincount(square.ravel(), self._weights)
         return [
             Cell(x, y, int(count), rate)
             for (x, y), count, rate in zip(low + (squares + 0.5) * step, rows, rates, strict=True)

@@ -55,6 +55,8 @@ def direction(field: Field, chart: Sequence[Slice], doing: str, lean: int = 0) -
     if not isinstance(field, Category | Flag) and (trend := _trend(ordered)):
         where = "with longer service" if isinstance(field, Tenure) else "at higher values"
         words = f"{doing} is {'commoner' if trend > 0 else 'rarer'} {where}"
+        if max(named, key=lambda each: each.actual).label == BLANK:
+            words += ", and commonest where it is blank"
         if lean == -trend:
             return f"{words}, but with the other inputs fixed the score goes the other way"
         return words

@@ -40,6 +40,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
         own = _attrition(trial.fitted, examples, manifest)
     else:
         own = _performance(trial.fitted, examples, weights)
+    tested_on = test.windows.days.max().item() if test.windows else manifest.trained_at.date()
     template = _templates().get_template(f"{manifest.task}.html")
     return template.render(
         manifest=manifest,
@@ -57,7 +58,7 @@ def render_report(predictor: Predictor, dataset: Dataset, trial: Trial) -> str:
         explained_rows=min(EXPLAINED_ROWS, len(inputs)),
         prediction_dates=_first_and_last_day(examples),
         input_charts=_input_charts(examples, weights),
-        audit=views.audit(dataset, inputs, trial.test_rows, scored, manifest.trained_at.date()),
+        audit=views.audit(dataset, inputs, trial.test_rows, scored, tested_on),
         **_held_out_charts(test, scored, words.who),
         **own,
     )
@@ -90,7 +91,7 @@ def _input_charts(examples: Examples, weights: list[Bar]) -> dict[str, list[view
 
 def _first_and_last_day(examples: Examples) -> tuple[Any, Any] | None:
     windows = examples.windows
-    return windows and (windows.days.min().item(), windows.days.max().item())
+    return (windows.days.min().item(), windows.days.max().item()) if windows else None
 
 
 def _performance(model: Any, examples: Examples, weights: list[Bar]) -> dict[str, Any]:
@@ -102,7 +103,8 @@ def _performance(model: Any, examples: Examples, weights: list[Bar]) -> dict[str
 
 
 def _attrition(model: Any, examples: Examples, manifest: Manifest) -> dict[str, Any]:
-    clusters = ClusterView(*model.search.clusters, table_rate=examples.outcome.mean())
+    linkage, points, outcome = model.search.clusters
+    clusters = ClusterView(linkage, points, outcome, table_rate=examples.outcome.mean())
     return {
         "back_test_chart": charts.back_test(manifest.back_test) if manifest.back_test else None,
         "search": model.search,

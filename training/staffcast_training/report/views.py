@@ -81,7 +81,10 @@ def confusion(outcome: NDArray[np.int8], yes: NDArray[np.bool_]) -> list[list[in
 def audit(
     dataset: Dataset, inputs: Examples, test_rows: Rows, scored: Scored, day: date
 ) -> AuditView:
-    """Rates come from the tested rows. Proxies need no scores, so they use every row."""
+    """Rates come from the tested rows. Proxies need no scores, so they use every row.
+
+    Ages are counted on `day`.
+    """
     columns = [group_column(column, day) for column in dataset.audit]
     proxies = find_proxies(inputs.fields, inputs.matrix, columns)
     once_each = np.arange(len(test_rows))

@@ -9,7 +9,6 @@ import polars as pl
 from staffcast.analysis.bias.conclusion import Conclusion, conclude
 from staffcast.analysis.bias.groups import Grouping, group_column
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
-from staffcast.analysis.bias.subjects import Subjects
 from staffcast.analysis.bias.tables import (
     FAVOURABLE,
     BiasTable,
@@ -17,6 +16,7 @@ from staffcast.analysis.bias.tables import (
     Scored,
     bias_tables,
 )
+from staffcast.analysis.subjects.choosing import Subjects
 from staffcast.errors import InputError
 from staffcast.inference.predictor import Predictor
 from staffcast.schema.headers import named_header
@@ -54,6 +54,9 @@ def audit_people(
     warnings = predictor.warnings + roster.skipped().warnings()
     if not len(roster.people):
         raise InputError(" ".join(["The table has no row that can be scored.", *warnings]))
+    known = manifest.outcomes_through
+    if outcome is not None and known and roster.day < known:
+        warnings.append(f"The model learnt from outcomes up to {known}, which flatters its errors.")
     frame = roster.source.original.frame[roster.people]
     scored = Scored(
         predictor.probabilities(roster.matrix),

@@ -58,7 +58,7 @@ def _gravest(singles: Sequence[BiasTable], pairs: Sequence[BiasTable]) -> tuple[
             "Audit more people before relying on the scores for these groups."
         )
     if passed := len(_groups(tables, "meets four fifths")):
-        return "clear", f"All {passed} groups that could be compared meet the four-fifths rule."
+        return "clear", f"The {passed} groups that could be compared meet the four-fifths rule."
     return "unknown", "No two groups could be compared. That is not a pass."
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from staffcast.analysis.ranking import placements
 from staffcast.bundle.manifest import BANDS, Band
 from staffcast.tasks import SMALLEST_GROUP, Task
 from staffcast.values.odds import Floats
@@ -92,5 +93,4 @@ def _roc_auc(yes: Floats, no: Floats) -> float | None:
     """P(a yes scores above a no), with a tie counting half."""
     if min(len(yes), len(no)) < SMALLEST_GROUP:
         return None
-    no = np.sort(no)
-    return _mean((no.searchsorted(yes, "left") + no.searchsorted(yes, "right")) / (2 * len(no)))
+    return _mean(placements(yes, no))

@@ -1,0 +1,1 @@
+"""The people whom an audit or a comparison covers, and their outcomes."""
