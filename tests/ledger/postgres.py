@@ -13,6 +13,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from tests.support.server import free_port, wait_until
+
 INSTALLED = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
 PASSWORD = "correct-horse"
 
@@ -21,14 +23,13 @@ class Postgres:
     def __init__(self, folder):
         self.folder = folder
         self.data = folder / "data"
-        self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+        self.user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         self._numbers = count()
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         (folder / "password").write_text(PASSWORD)
-        if self._user:
-            shutil.chown(folder, self._user)
-            shutil.chown(folder / "password", self._user)
+        if self.user:
+            shutil.chown(folder, self.user)
+            shutil.chown(folder / "password", self.user)
         access = ["--username=staffcast", "--auth=password", "--pwfile=password"]
         self._run("initdb", "--no-sync", "--encoding=UTF8", "--locale=C", *access)
 
@@ -73,7 +74,7 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [INSTALLED[-1].with_name(program), "-D", self.data, *arguments]
-        subprocess.run(command, check=True, capture_output=True, cwd=self.folder, user=self._user)
+        subprocess.run(command, check=True, capture_output=True, cwd=self.folder, user=self.user)
 
 
 def _signal(pids, number):
@@ -94,3 +95,30 @@ def running_postgres():
             yield server
         finally:
             server.stop("immediate")
+
+
+@contextmanager
+def running_pgbouncer(server, database):
+    """The URL of a pool of two connections, in transaction mode."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    if program is None:
+        pytest.skip("PgBouncer is not installed")
+    port, settings, users = free_port(), server.folder / "pool.ini", server.folder / "users"
+    users.write_text(f'"staffcast" "{PASSWORD}"\n')
+    settings.write_text(
+        f"[databases]\n{database} = host=127.0.0.1 port={server.port}\n[pgbouncer]\n"
+        f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = plain\n"
+        f"auth_file = {users}\npool_mode = transaction\ndefault_pool_size = 2\n"
+        "server_round_robin = 1\n"
+    )
+
+    def is_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen([program, "--quiet", settings], user=server.user) as process:
+        try:
+            wait_until(is_listening)
+            yield server.url(database).replace(f":{server.port}/", f":{port}/")
+        finally:
+            process.kill()

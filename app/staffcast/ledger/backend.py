@@ -8,7 +8,7 @@ from sqlalchemy import URL, Connection, Engine, Insert, Table
 # Seconds to wait for a lock, a connection or an answer before calling the database unavailable.
 PATIENCE = 4
 
-Row = tuple[str | int | float | None, ...]  # without `seq`
+Row = tuple[str | int | float | None, ...]  # with or without its `seq`
 
 
 class Backend(Protocol):
@@ -24,16 +24,27 @@ class Backend(Protocol):
         """Start a transaction that will write, so that it cannot be refused half way."""
 
     def begin_long_job(self, connection: Connection) -> None:
-        """Start a migration, a run or a restore. They take turns, and have no time limit."""
+        """Start a migration, a run or a restore. They take turns, and may take long."""
 
     def insert(self, connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-        """Add many rows within a transaction. The database numbers them."""
+        """Add many rows within a transaction."""
 
     def insert_unless_held(self, table: Table) -> Insert:
         """A statement that passes over rows which a unique index already holds."""
 
     def append(self, driver: Any, rows: Sequence[Row]) -> None:
         """Insert and commit decisions, all or none, in the driver's fastest way."""
+
+    def begin_snapshot(self, connection: Connection) -> None:
+        """Start a transaction whose queries all see the same moment."""
+
+    def lock_tables(self, connection: Connection) -> None:
+        """Keep every other writer out until a long job ends."""
+
+    def empty_tables(self, connection: Connection) -> None: ...
+
+    def number_from_last_row(self, connection: Connection) -> None:
+        """Let new rows follow those that were inserted with their `seq`."""
 
     def scrub(self, connection: Connection) -> None:
         """Remove the old copies of blanked rows, as far as that is quick."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, exc, inspect, make_url
+from sqlalchemy import URL, Connection, Engine, exc, inspect, make_url
 
 from staffcast.errors import InputError, StaffcastError, UnavailableError
 from staffcast.ledger import sqlite
@@ -20,14 +20,19 @@ def default_url() -> str:
     return os.environ.get("STAFFCAST_DATABASE_URL") or "sqlite:///data/staffcast.db"
 
 
-def open_database(url: str, *, create: bool = True) -> Engine:
-    """A migrated database. Safe when several processes start at once."""
+def parse_url(url: str | URL) -> URL:
     try:
         address = make_url(url)
     except (exc.ArgumentError, ValueError):
         raise _bad_url() from None
     if "@" in (address.host or ""):  # the rest of a password, which errors would go on to quote
         raise _bad_url()
+    return address
+
+
+def open_database(url: str | URL, *, create: bool = True) -> Engine:
+    """A migrated database. Safe when several processes start at once."""
+    address = parse_url(url)
     engine = _backend(address.get_backend_name()).make_engine(address, create=create)
     try:
         with transaction(engine) as connection:

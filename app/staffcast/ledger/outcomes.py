@@ -46,7 +46,7 @@ def held_outcomes(engine: Engine, task: str) -> dict[int, Outcome]:
 
 def store_outcomes(engine: Engine, task: str, changes: OutcomeChanges, key: str) -> None:
     with transaction(engine) as connection:
-        backend_of(engine).begin_long_job(connection)
+        backend_of(engine).begin_writing(connection)
         change_outcomes(connection, task, changes, key)
 
 

@@ -4,6 +4,7 @@ Nothing here outlasts a transaction, neither a setting nor a prepared statement,
 as PgBouncer may hand each transaction to another connection.
 """
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -13,9 +14,9 @@ import psycopg
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event
 from sqlalchemy.dialects import postgresql as dialect
 
-from staffcast.errors import StaffcastError
+from staffcast.errors import StaffcastError, UnavailableError
 from staffcast.ledger.backend import PATIENCE, Row
-from staffcast.ledger.tables import decisions
+from staffcast.ledger.tables import ABOUT_PEOPLE, decisions, metadata, receipts
 
 AFTER_ERASURE = (
     "No query returns the values any more. PostgreSQL's table files keep the old bytes until "
@@ -26,7 +27,21 @@ AFTER_ERASURE = (
 # Every query has an index made for it. After a burst of rows, stale statistics hide that.
 _SETTINGS = f"""SET LOCAL statement_timeout = '{PATIENCE}s';
 SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL jit = off"""
+_MOST_ROWS = 5000  # in one statement, well within its time limit
+_TABLES = ", ".join(metadata.tables)
 _LONG_JOB_LOCK = int.from_bytes(b"staffcst")
+
+_OLDER_TRANSACTIONS = """SELECT count(*) FROM pg_stat_activity
+WHERE pid != pg_backend_pid() AND usesysid IS NOT NULL AND (
+  age(backend_xid) >= age(%(began)s::xid)
+  OR datname = current_database() AND age(backend_xmin) >= age(%(began)s::xid))"""
+# A rewrite records the oldest transaction for whose sake it kept dead rows.
+_KEPT_OLDER_ROWS = """SELECT age(relfrozenxid) >= age(%(began)s::xid) FROM pg_class
+WHERE oid = %(table)s::regclass"""
+_STILL_VISIBLE = (
+    "Erased rows are still on disk: PostgreSQL keeps them for an open transaction, such as a "
+    "backup, or for a replication slot or standby that lags. Let that end, and vacuum again."
+)
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -62,13 +77,13 @@ def begin_writing(connection: Connection) -> None:
 
 
 def begin_long_job(connection: Connection) -> None:
-    _wait_without_limit(connection)
-    connection.exec_driver_sql("SET LOCAL statement_timeout = 0")
+    _lift_time_limit(connection, lock_seconds=60)
     connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LONG_JOB_LOCK})")
 
 
 def insert(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    _copy(_driver(connection), table, rows)
+    for start in range(0, len(rows), _MOST_ROWS):
+        _copy(_driver(connection), table, rows[start : start + _MOST_ROWS])
 
 
 def insert_unless_held(table: Table) -> Insert:
@@ -81,18 +96,58 @@ def append(driver: psycopg.Connection[Any], rows: Sequence[Row]) -> None:
     _copy(driver, decisions, rows)
 
 
+def begin_snapshot(connection: Connection) -> None:
+    connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    connection.exec_driver_sql(f"LOCK {_TABLES} IN ACCESS SHARE MODE")
+
+
+def lock_tables(connection: Connection) -> None:
+    _lift_time_limit(connection, lock_seconds=PATIENCE / 2)  # scoring queues behind this
+    connection.exec_driver_sql(f"LOCK {_TABLES}")
+
+
+def empty_tables(connection: Connection) -> None:
+    connection.exec_driver_sql(f"TRUNCATE {_TABLES}")
+
+
+def number_from_last_row(connection: Connection) -> None:
+    for table in ABOUT_PEOPLE:
+        sequence = f"pg_get_serial_sequence('{table.name}', 'seq')"
+        # Never backwards: a sequence's change stands even if the transaction fails.
+        last = f"greatest(max(seq), nextval({sequence}))"
+        connection.exec_driver_sql(f"SELECT setval({sequence}, {last}) FROM {table.name}")
+
+
+def vacuum(connection: Connection) -> None:
+    """CLUSTER rewrites a table as VACUUM FULL does. But it fails where that would only warn, and
+    runs in a transaction, which lets its wait for a lock be limited."""
+    began = connection.exec_driver_sql("SELECT pg_current_xact_id()::xid::text").scalar()
+    connection.commit()
+    deadline = time.monotonic() + PATIENCE
+    while connection.exec_driver_sql(_OLDER_TRANSACTIONS, {"began": began}).scalar():
+        connection.rollback()
+        if time.monotonic() > deadline:
+            raise UnavailableError(_STILL_VISIBLE)
+        time.sleep(0.05)
+    for table in (*ABOUT_PEOPLE, receipts):
+        _lift_time_limit(connection, lock_seconds=PATIENCE / 2)
+        connection.exec_driver_sql(f"CLUSTER {table.name} USING {table.name}_pkey")
+        names = {"began": began, "table": table.name}
+        if connection.exec_driver_sql(_KEPT_OLDER_ROWS, names).scalar():
+            raise UnavailableError(_STILL_VISIBLE)
+        connection.commit()
+
+
 def scrub(connection: Connection) -> None:
     """Nothing quick would help: even a plain VACUUM leaves the old bytes in the free space."""
 
 
-def vacuum(connection: Connection) -> None:
-    connection.execution_options(isolation_level="AUTOCOMMIT")
-    _wait_without_limit(connection)
-    connection.exec_driver_sql("VACUUM FULL decisions, overrides, outcomes, scores, replies")
-
-
 def cause(error: BaseException) -> str:
     """A statement's error can quote a row, so only its class is given."""
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return "this role lacks a privilege. Connect as the role that owns the log's tables"
+    if isinstance(error, psycopg.errors.LockNotAvailable):
+        return "another session holds a lock on it. Let that end, and try again"
     if getattr(error, "sqlstate", None):
         return f"PostgreSQL reported {type(error).__name__}"
     return str(error).partition("\n")[0]
@@ -122,13 +177,16 @@ def _driver(connection: Connection) -> _Connection:
     return driver  # type: ignore[no-any-return]
 
 
-def _wait_without_limit(connection: Connection) -> None:
+def _lift_time_limit(connection: Connection, lock_seconds: float) -> None:
     connection.detach()  # so that no request inherits this patience
     _driver(connection).patience = None
+    connection.exec_driver_sql(
+        f"SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '{lock_seconds}s'"
+    )
 
 
 def _copy(driver: psycopg.Connection[Any], table: Table, rows: Sequence[Row]) -> None:
-    statement, types = _copy_sql(table)
+    statement, types = _copy_sql(table, len(rows[0]))
     with driver.cursor() as cursor, cursor.copy(statement) as copy:
         copy.set_types(types)
         for row in rows:
@@ -136,8 +194,8 @@ def _copy(driver: psycopg.Connection[Any], table: Table, rows: Sequence[Row]) ->
 
 
 @cache
-def _copy_sql(table: Table) -> tuple[str, list[str]]:
-    columns = list(table.c)[1:]
+def _copy_sql(table: Table, width: int) -> tuple[str, list[str]]:
+    columns = list(table.c)[-width:]
     names = ", ".join(column.name for column in columns)
     types = [str(column.type).lower().replace("double", "float8") for column in columns]
     return f"COPY {table.name} ({names}) FROM STDIN (FORMAT BINARY)", types
