@@ -66,7 +66,7 @@ def time_lookups(log: DecisionLog, people: int) -> bool:
     """Print the slowest of several tries at each job, and say whether all kept to the budget."""
     jobs = {
         "find a decision": lambda decision: log.get(decision.id),
-        "read drift's rows": lambda decision: log.recent_inputs(decision.task, 1, 5000),
+        "read drift's rows": lambda decision: list(log.recent_inputs(decision.task, 1, 5000)),
         "export a person": lambda decision: export_person(log.engine, decision.employee_id),
         "erase a person": lambda decision: erase_person(log.engine, decision.employee_id, key="me"),
     }

@@ -2,6 +2,8 @@
 
 import json
 import resource
+import shutil
+import sqlite3
 from collections import Counter
 from contextlib import closing
 
@@ -45,7 +47,7 @@ def assert_all_logged(server, results):
     ]
     answered = {each["prediction_id"] for body in bodies for each in body.get("results", [body])}
     with closing(DecisionLog(open_database(server.database_url))) as log:
-        logged = log.recent_inputs("attrition", 1, 10**6)
+        logged = list(log.recent_inputs("attrition", 1, 10**6))
     assert answered
     assert answered <= {json.loads(e.answer)["prediction_id"] for e in logged}
 
@@ -65,6 +67,48 @@ def test_every_answer_survives_kill_9(store, tmp_path, request, database):
         wait_for(singles, "no answer")
     assert set(statuses(singles + batches)) == {200, "no answer"}
     assert_all_logged(server, singles + batches)
+
+
+def test_a_backup_taken_under_load_restores_after_kill_9(store, tmp_path, postgres):
+    file = tmp_path / "backup.db"
+    with (
+        Server(tmp_path / "server", store.root, workers=2) as server,
+        steady_load(server.connect, PATH, RECORD) as singles,
+        steady_load(server.connect, f"{PATH}/batch", {"records": [RECORD] * 50}, 1) as batches,
+    ):
+        wait_for(singles, 200, 50)
+        before = singles + batches
+        assert staffcast("backup", file, STAFFCAST_DATABASE_URL=server.database_url).returncode == 0
+        wait_for(singles, 200, 50)
+        assert set(statuses(singles + batches)) == {200}
+        server.kill()
+    with closing(sqlite3.connect(file)) as backup:
+        [(backed_up,)] = backup.execute("SELECT count(id) FROM decisions")
+    for url in (server.database_url, postgres.new_database()):
+        done = staffcast("restore", file, "--replace", STAFFCAST_DATABASE_URL=url)
+        assert f"Restored {backed_up:,} decisions" in done.stdout, done.stderr
+        is_new = url.startswith("postgresql")
+        assert ("may be undone" in done.stdout, "Dropped 0 " in done.stdout) == (is_new, is_new)
+        server.database_url = url
+        assert_all_logged(server, before)
+    with closing(sqlite3.connect(tmp_path / "server" / "log.db")) as restored:
+        assert restored.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def test_a_removed_log_gives_503s_until_it_is_restored(store, tmp_path):
+    file, log = tmp_path / "backup.db", {"STAFFCAST_DATABASE_URL": f"sqlite:///{tmp_path}/data/db"}
+    with Server(tmp_path, store.root, **log) as server:
+        first = server.client.post(PATH, json=RECORD)
+        assert staffcast("backup", file, **log).returncode == 0
+        shutil.rmtree(tmp_path / "data")
+        refusal = server.client.post(PATH, json=RECORD)
+        assert (refusal.status_code, "staffcast restore" in refusal.text) == (503, True)
+        wait_for_readiness(server, 503)
+        with steady_load(server.connect, PATH, RECORD) as results:
+            assert staffcast("restore", file, **log).returncode == 0
+            wait_for(results, 200, 10)
+        wait_for_readiness(server, 200)
+        assert_all_logged(server, [first, *results])
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")

@@ -65,7 +65,7 @@ def test_traffic_is_one_models_real_requests(log):
     log.record(
         [*wanted, decision(route="what-if"), decision(version=2), decision(task="attrition")]
     )
-    assert log.recent_inputs("performance", 1, 2) == [wanted[2], wanted[1]]
+    assert list(log.recent_inputs("performance", 1, 2)) == [wanted[2], wanted[1]]
 
 
 def test_threads_and_connections_write_at_once(log, url):

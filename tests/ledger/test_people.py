@@ -47,7 +47,7 @@ def test_an_erasure_leaves_a_receipt_and_may_be_repeated(log):
     assert (first[2:6], second[2:6]) == (("officer", 2, 1, 1), ("officer", 0, 0, 0))
     assert list_receipts(log.engine) == [first, second]
     assert export_person(log.engine, "E-1") == NOTHING
-    assert log.recent_inputs("performance", 1, 10) == []
+    assert list(log.recent_inputs("performance", 1, 10)) == []
     with pytest.raises(NotFoundError):
         log.get(made[0].id)
     with pytest.raises(NotFoundError):  # a reviewer who still had the page open

@@ -106,4 +106,4 @@ def test_everything_works_through_pgbouncer_and_leaves_it_no_setting(postgres, t
         with psycopg.connect(url) as one, psycopg.connect(url) as other:
             for client in (one, other):  # each holds one of the pool's two connections
                 changed = "SELECT name FROM pg_settings WHERE source = 'session'"
-                assert set(client.execute(changed)) <= {("client_encoding",)}
+                assert client.execute(f"{changed} AND setting != reset_val").fetchall() == []

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from staffcast import load
+from staffcast.cli import backup
 from staffcast.cli.options import (
     MODELS,
     ModelsOption,
@@ -20,6 +21,7 @@ commands = typer.Typer()
 commands.add_typer(decisions, name="decisions")
 commands.add_typer(employees, name="employees")
 commands.add_typer(outcomes, name="outcomes")
+commands.add_typer(backup.commands)
 
 PredictionId = Annotated[str, typer.Argument(metavar="ID", help="A prediction_id.")]
 EmployeeId = Annotated[str, typer.Argument(metavar="ID", help="The employee_id, as it was sent.")]

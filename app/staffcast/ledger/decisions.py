@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from sqlalchemy import Engine, PoolProxiedConnection, select
 from staffcast.errors import NotFoundError, UnavailableError
 from staffcast.ledger import retention
 from staffcast.ledger.backend import PATIENCE, Row
+from staffcast.ledger.blanking import CHUNK_ROWS
 from staffcast.ledger.database import backend_of, failures, transaction, unavailable
 from staffcast.ledger.tables import day_number, day_of, local_day, now, tag_of
 from staffcast.ledger.tables import decisions as table
@@ -102,18 +103,23 @@ class DecisionLog:
             raise no_such_decision()
         return as_decision(row)
 
-    def recent_inputs(self, task: str, version: int, limit: int) -> list[Decision]:
+    def recent_inputs(self, task: str, version: int, limit: int) -> Iterator[Decision]:
         """What a model version was last asked about real people, newest first."""
         query = (
-            SELECT_DECISIONS.where(table.c.task == task, table.c.route != WHAT_IF)
+            SELECT_DECISIONS.add_columns(table.c.seq)
+            .where(table.c.task == task, table.c.route != WHAT_IF)
             # Written as a range, so that no index but the model's can give this order.
             .where(table.c.version.between(version, version))
             .order_by(table.c.version.desc(), table.c.seq.desc())
-            .limit(limit)
         )
-        with transaction(self.engine) as connection:
-            rows = connection.execute(query).all()
-        return [as_decision(row) for row in rows]
+        older = query
+        for taken in range(0, limit, CHUNK_ROWS):
+            with transaction(self.engine) as connection:
+                rows = connection.execute(older.limit(min(CHUNK_ROWS, limit - taken))).all()
+            if not rows:
+                return
+            yield from (as_decision(row[:-1]) for row in rows)
+            older = query.where(table.c.seq < rows[-1].seq)
 
     def ping(self) -> None:
         if self._failed:  # a full disk still answers reads, so only a write shows recovery
