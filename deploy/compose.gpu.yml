@@ -9,8 +9,7 @@ services:
       args:
         EXTRAS: postgres,otel,cuda
     environment:
-      STAFFCAST_DEVICE: cuda # refuses to start unless the models really run there
-      STAFFCAST_WORKERS: ${STAFFCAST_WORKERS:-1} # each worker holds its own GPU memory
+      STAFFCAST_DEVICE: cuda # refuses to start unless the performance model really runs there
     deploy:
       resources:
         reservations:

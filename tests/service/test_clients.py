@@ -38,6 +38,10 @@ def test_an_offer_to_upgrade_is_ignored_and_the_body_is_kept(server, parts):
                 assert "probability" in json.load(response)
 
 
+def test_an_answer_without_a_body_is_sent(server):
+    assert server.client.head("/console/main.js").status_code == 200
+
+
 @pytest.mark.parametrize(
     ("path", "target"),
     [("/docs/", "/hr/docs"), ("/models/attrition/?version=1", "/hr/models/attrition?version=1")],

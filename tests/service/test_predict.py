@@ -149,3 +149,13 @@ def test_unused_keys_are_never_stored(server):
     decision = server.client.get(f"/decisions/{answer['prediction_id']}")
     assert decision.json()["inputs"] == WORKER
     assert SECRET not in decision.text
+
+
+def test_a_whole_number_past_64_bits_is_scored_like_any_far_one(server):
+    record = EXAMPLES["attrition"] | {"salary": 10**20}
+    batch = server.client.post("/predict/attrition/batch", json={"records": [record]})
+    for answer in (
+        server.client.post("/predict/attrition", json=record).json(),
+        *batch.json()["results"],
+    ):
+        assert "salary is far outside" in answer["warnings"][0]

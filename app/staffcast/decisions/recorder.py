@@ -1,5 +1,6 @@
 """Nothing is answered until it is in the decision log."""
 
+import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ from staffcast.ledger.replies import (
     record_once,
 )
 from staffcast.schema.records import Record
+from staffcast.values.words import Value
 
 # Told a task, a version, and how many of its decisions were just committed.
 Committed = Callable[[str, int, int], None]
@@ -101,7 +103,7 @@ def as_decisions(
             version,
             digest,
             None if record.employee_id is None else str(record.employee_id),
-            dumps(record.inputs),
+            _as_json(record.inputs),
             dumps({"prediction_id": prediction_id, **answer}),
             day,
         )
@@ -109,3 +111,10 @@ def as_decisions(
             new_ids(len(records)), records, answers, keys, strict=False
         )
     ]
+
+
+def _as_json(inputs: dict[str, Value]) -> bytes:
+    try:
+        return dumps(inputs)
+    except TypeError:  # orjson refuses a whole number past 64 bits
+        return json.dumps(inputs).encode()

@@ -26,7 +26,8 @@ class Http1Protocol(HttpToolsProtocol):
         super().on_message_complete()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
-        cycle.transport = _HeadWithBody(self.transport)  # type: ignore[assignment]
+        if cycle.scope["method"] != "HEAD":  # which has no body to wait for
+            cycle.transport = _HeadWithBody(self.transport)  # type: ignore[assignment]
         super()._start_asgi_task(cycle, app)
 
     def _parse(self, data: bytes) -> bytes:
