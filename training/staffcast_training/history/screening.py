@@ -15,6 +15,7 @@ from staffcast.schema.fields import Category, Number
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.column import Column, Mask
+from staffcast_training.columns.identity import identifies
 from staffcast_training.columns.infer import MOST_CATEGORIES, infer, is_numeric, proven_mark
 from staffcast_training.columns.options import DataOptions
 from staffcast_training.history.shapes import is_regular
@@ -133,6 +134,8 @@ def _ignored_labels(
         many = len(column.values) > MOST_CATEGORIES
         if many or is_numeric(column) or column.header in options.allow:
             continue
+        if _names_a_team(column) or identifies(column):  # a label is saved in the bundle
+            continue
         exits = _exit_labels(column, at_exit, usable)
         if regular and exits:  # a snapshot taken out would leave a gap that tells as much
             checked.uses[column.header] = "dropped", "Some of its values announce the exit."
@@ -150,6 +153,7 @@ def _exit_labels(column: Column, at_exit: Mask, usable: Mask) -> list[str]:
     labels = []
     for text, count, share in zip(column.spellings, counts, shares, strict=True):
         says_so = employment_status(text) == "left" or speaks_of("giving notice", text)
-        if (says_so and share >= 0.5) or (count >= 4 * SMALLEST_GROUP and share >= 0.8):
+        borne_out = share >= 0.5 or not at_exit.any()  # snapshots may come without exit dates
+        if (says_so and borne_out) or (count >= 4 * SMALLEST_GROUP and share >= 0.8):
             labels.append(text)
     return labels

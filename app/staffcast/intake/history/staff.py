@@ -25,6 +25,9 @@ class Staff:
         self._people = ids.to_frame().with_row_index("owner").with_columns(key=_LOOSE_ID)
 
         jobs = jobs.with_columns(owner=self.owners(jobs["id"])).drop_nulls("owner")
+        # An exit before the row's own hire is of an earlier job, about which nothing is known.
+        is_earlier = (pl.col("exited") < pl.col("hired")).fill_null(False)
+        jobs = jobs.with_columns(pl.when(~is_earlier).then("exited"))
         hires = jobs.select("owner", day="hired").drop_nulls().unique()
         exits = jobs.group_by("owner", day="exited").agg(pl.any("resigned")).drop_nulls()
         # A job that ends as the next begins is a move, and neither an exit nor a hire.
