@@ -47,7 +47,8 @@ def models(paths, tmp_path_factory):
 def scores(paths, models, tmp_path_factory):
     out = tmp_path_factory.mktemp("scores") / "scores.parquet"
     options = ("--keep", "office", "--reasons", 3, "--models", models, "--out", out)
-    run("score", "attrition", *with_history(paths), *AS_OF, *options)
+    roster = write({"roster": export()["roster"].with_columns(Office=pl.lit("Latest"))}, out.parent)
+    run("score", "attrition", *with_history(paths | roster), *AS_OF, *options)
     return pl.read_parquet(out).drop_nulls("probability")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from staffcast.intake.cells import Positions
 from staffcast.intake.employment import Standing
 from staffcast.intake.history.coverage import gaps, require_colleagues
 from staffcast.intake.history.derive import derive, read_history, sort_out
-from staffcast.intake.history.given import open_tables
+from staffcast.intake.history.given import GivenTable, open_tables, recognise
 from staffcast.intake.history.staff import Staff
 from staffcast.intake.options import IntakeOptions
 from staffcast.intake.outcomes import resignations
@@ -37,8 +38,8 @@ def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions
         options.history, options.encoding or saved.encoding, (*saved.blanks, *options.blanks)
     )
     given = [part for part in given if not part.is_copy_of(source.headers, saved.snapshot_date)]
-    shown = [name for name in options.columns if not source.header(name)]
-    recipe = _showing(manifest.history, shown)
+    recipe = _showing(manifest, source, given, options.columns)
+    held += [h for each in recipe.inputs if (h := source.header(each.header))]
     parts, warnings = sort_out(recipe, given)
     if recipe.inputs:
         rows = np.flatnonzero(census.standings != Standing.OTHER_SNAPSHOT)
@@ -56,13 +57,30 @@ def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions
     return replace(roster, warnings=tuple(warnings))
 
 
-def _showing(recipe: HistoryRecipe, names: Sequence[str]) -> HistoryRecipe:
-    """The recipe, with the value on the day of each history column that is named."""
+def _showing(
+    manifest: Manifest, source: TableSource, given: Sequence[GivenTable], names: Sequence[str]
+) -> HistoryRecipe:
+    """The model's recipe, with the value on the day of each history column that is named."""
+    recipe, layout = manifest.history, source.layout
     inputs = {derived.header: derived for derived in recipe.inputs}
+    at_hand = [table for part in given if (table := recognise(part, recipe.tables))]
+    in_use = {
+        manifest.reading.exit_reason,
+        *layout.employment.dates,
+        *chain(*layout.inputs.values()),
+    }
     for name in names:
-        found = [(table, find_header(table.headers, name)) for table in recipe.tables]
-        for table, header in found:
-            if header and not find_header(list(inputs), name):
+        own = source.header(name)
+        if own and own in in_use:
+            continue
+        # Where the table has the column too, history is preferred but not insisted on.
+        for table in at_hand if own else [*at_hand, *recipe.tables]:
+            header = find_header(table.headers, name)
+            if (
+                header
+                and not find_header(list(inputs), name)
+                and not (own and header in table.dating)
+            ):
                 how = Derivation(measure="value", source=Source(table=table.name, column=header))
                 inputs[header] = DerivedInput(header=header, meaning="", derivation=how)
     return HistoryRecipe(tables=recipe.tables, inputs=tuple(inputs.values()))
