@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from staffcast.bundle.history import HistoryRecipe
-from staffcast.bundle.reading import Reading
+from staffcast.bundle.reading import Raters, Reading
 from staffcast.errors import InputError
 from staffcast.tables.table import Table
 from staffcast.tasks import Recipe, Task
@@ -17,12 +17,18 @@ from staffcast_training.columns.column import Codes, Column, Mask
 from staffcast_training.columns.identity import people_of
 from staffcast_training.columns.infer import Input, infer, proven_mark
 from staffcast_training.columns.options import DataOptions
-from staffcast_training.columns.ratings import FEWEST_RATINGS, choose_ratings, read_ratings
+from staffcast_training.columns.ratings import (
+    FEWEST_RATINGS,
+    choose_ratings,
+    read_ratings,
+    usable_rows,
+)
 from staffcast_training.dataset import Dataset
 from staffcast_training.history.change_log import refuse_change_log
 from staffcast_training.history.check import HistoryCheck
 from staffcast_training.history.tables import CheckedTable, all_headers, read_tables, require_roles
 from staffcast_training.labels.cases import Cases, from_dates, from_target
+from staffcast_training.labels.panels import TrainingPanels, find_training_panels
 from staffcast_training.screening.gibberish import refuse_gibberish_headers
 from staffcast_training.screening.repeats import distinct_rows
 from staffcast_training.screening.uses import Screening
@@ -65,6 +71,9 @@ def _prepare(
     people = people_of(columns[options.id] if options.id else None, rows)
     if options.dated:
         refuse_change_log(columns, people, options)
+    panels = find_training_panels(columns, people, options) if task == "performance" else None
+    if panels:
+        options = replace(options, rater=panels.header)
     screening = Screening(task, options, check)
     candidates = screening.candidates(columns.values(), people.max(initial=0) + 1)
     _require_rows(rows)
@@ -73,15 +82,18 @@ def _prepare(
         cases = from_dates(columns, people, options, check)
     else:
         cases = from_target(task, columns[str(options.target)], options, check)
-        _warn_of_repeats(people, options, check)
+        if not panels:
+            _warn_of_repeats(people, options, check)
     history = HistoryCheck(tables, columns, cases, options, check) if tables else None
     if history:
         candidates = history.not_superseded(candidates)
     if task == "performance":
-        cases, read = _ratings(candidates, cases, options, recipe, screening, check)
+        cases, read, raters = _ratings(
+            candidates, cases, people, panels, options, recipe, screening, check
+        )
         used = cases.rows
     else:
-        used = np.flatnonzero(np.bincount(cases.rows))
+        used, raters = np.flatnonzero(np.bincount(cases.rows)), None
         mark = proven_mark(columns.values())
         read = [infer(column.take(used), people[used], options, mark) for column in candidates]
     _require_outcomes(cases.outcome, people[cases.rows], "people")
@@ -102,19 +114,20 @@ def _prepare(
         outcome=cases.words,
         id_header=options.id,
         exit_header=options.exited,
-        reading=_reading(options, cases),
+        reading=_reading(options, cases, raters),
         history=derived,
         people=len(examples),
     )
     return with_dates(dataset, cases, assembled)
 
 
-def _reading(options: DataOptions, cases: Cases) -> Reading:
+def _reading(options: DataOptions, cases: Cases, raters: Raters | None) -> Reading:
     return Reading(
         encoding=options.encoding,
         blanks=options.blanks,
         target=None if options.dated else options.target,
         positive=cases.positive,
+        raters=raters,
         hired=options.hired,
         snapshot_date=options.snapshot_date,
         exit_reason=options.exit_reason,
@@ -125,30 +138,33 @@ def _reading(options: DataOptions, cases: Cases) -> Reading:
 def _ratings(
     candidates: Sequence[Column],
     cases: Cases,
+    people: Codes,
+    panels: TrainingPanels | None,
     options: DataOptions,
     recipe: Recipe,
     screening: Screening,
     check: DataCheck,
-) -> tuple[Cases, list[Input]]:
-    """The ratings of the cases that have every one."""
-    columns, left_out = choose_ratings(candidates, options)
+) -> tuple[Cases, list[Input], Raters | None]:
+    """The cases that have enough ratings, with their raters averaged."""
+    columns, left_out = choose_ratings(candidates, people, options)
     for header, reason in left_out.items():
         screening.drop(header, reason)
     _require_inputs("performance", len(columns))
-    rows = cases.rows[np.all([column.filled[cases.rows] for column in columns], axis=0)]
-    emptiest = min(columns, key=lambda column: column.filled.sum()).header
-    check.removed(f"rows with a blank rating, most often in {emptiest}", len(rows))
-    _require_rows(len(rows), f" Fill in the blank ratings, or --drop {emptiest!r}.")
-    inputs = read_ratings([column.take(rows) for column in columns], options)
-    fives = np.all([rating.values == 5 for rating in inputs], axis=0)
-    if recipe == "paper":
-        rows, inputs = rows[~fives], [i._replace(values=i.values[~fives]) for i in inputs]
-        check.removed("rows rated five on everything", len(rows))
-    elif fives.any():
-        check.notes.append(
-            f"{fives.sum():,} rows are rated five on everything. --recipe paper removes them."
-        )
-    return replace(cases, rows=rows, outcome=cases.outcome_hints[0][rows]), inputs
+    # A rater's row counts even where only another row of the person's gives the outcome.
+    read = np.flatnonzero(np.isin(people, people[cases.rows])) if panels else cases.rows
+    inputs = read_ratings([column.take(read) for column in columns], options)
+    levels = np.full((len(people), len(inputs)), np.nan, np.float32)
+    levels[read] = np.column_stack([rating.values for rating in inputs])
+    rows, raters = cases.rows, None
+    if panels:
+        levels, raters = panels.average(levels, check)
+        rows = panels.one_row_each(rows, cases.outcome, check)
+    rows = usable_rows(levels, rows, recipe, check)
+    _require_rows(len(rows), " Fill in blank ratings, or --drop the emptiest columns.")
+    inputs = [
+        one._replace(values=values) for one, values in zip(inputs, levels[rows].T, strict=True)
+    ]
+    return replace(cases, rows=rows, outcome=cases.outcome_hints[0][rows]), inputs, raters
 
 
 def _warn_of_repeats(people: Codes, options: DataOptions, check: DataCheck) -> None:
@@ -178,7 +194,8 @@ def _require_inputs(task: Task, count: int) -> None:
     if task == "performance" and count < FEWEST_RATINGS:
         raise InputError(
             f"A performance model needs {FEWEST_RATINGS} or more columns of ratings from 1 to 5, "
-            f"and {count} are usable. Add ratings, or give another scale with --scale LOW-HIGH."
+            f"and {count} are usable. Add ratings, or give another scale with --scale LOW-HIGH or "
+            "with --levels and its words, lowest first."
         )
     if not count:
         raise InputError("No column is left to learn from. Add some, or use --allow COL.")

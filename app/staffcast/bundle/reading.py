@@ -5,6 +5,13 @@ from pydantic import BaseModel
 from staffcast.values.dates import DateOrder
 
 
+class Raters(BaseModel, frozen=True):
+    """The training table had a row for each rater."""
+
+    header: str | None = None  # of the column that says who gave a row
+    leniency: dict[str, float] = {}  # by kind of rater: the levels taken off their ratings
+
+
 class Reading(BaseModel, frozen=True):
     """Columns are named by their header in the training table. Format 1 saved none of this."""
 
@@ -15,6 +22,8 @@ class Reading(BaseModel, frozen=True):
 
     target: str | None = None
     positive: tuple[str, ...] = ()  # the target's values that mean yes
+
+    raters: Raters | None = None
 
     hired: str | None = None
     snapshot_date: str | None = None

@@ -52,6 +52,10 @@ def with_data_options(
     scale: Annotated[
         list[str] | None, _option("The ends of a rating scale, such as 0-10.", "[COL=]LOW-HIGH")
     ] = None,
+    levels: Annotated[
+        list[str] | None, _option("A worded scale, lowest first. Repeatable.", "WORD,WORD,...")
+    ] = None,
+    rater: Annotated[str | None, _option("The kind of rater, where each has a row.")] = None,
     encoding: EncodingOption = None,
     blank: BlankOption = None,
     history: HistoryOption = None,
@@ -85,12 +89,24 @@ def with_data_options(
         date_order=_per_column(date_order, orders.get, "--date-order: day-first or month-first"),
         decimal=_per_column(decimal, marks.get, "--decimal: point or comma"),
         scale=_per_column(scale, _scale, "--scale: LOW-HIGH, such as 0-10"),
+        levels=tuple(map(_worded_scale, levels or ())),
+        rater=rater,
         encoding=encoding,
         blanks=tuple(blank or ()),
         history=tuple(history or ()),
         history_id=tuple(history_id or ()),
         history_date=tuple(history_date or ()),
     )
+
+
+def _worded_scale(text: str) -> tuple[tuple[str], ...]:
+    words = [word.strip() for word in text.split("|" if "|" in text else ",")]
+    if len(words) < 2 or not all(words) or len({word.casefold() for word in words}) < len(words):
+        raise InputError(
+            f"Cannot read --levels {text}. Give two or more different words, lowest first, with "
+            "commas between them, or | where a word holds a comma."
+        )
+    return tuple((word,) for word in words)
 
 
 def _per_column(

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from orjson import dumps
+from orjson import dumps, loads
 
 from staffcast.decisions.recorder import as_decisions
 from staffcast.decisions.rulings import Rulings
-from staffcast.inference.listed import in_place, numbered_answers
+from staffcast.inference.listed import Listing, numbered_answers
 from staffcast.inference.model import LoadedModel
 from staffcast.intake.roster import Roster
 from staffcast.ledger.decisions import Decision
@@ -39,6 +40,10 @@ class RosterDecisions:
     rulings: Rulings
     reasons: FindReasons | None = None
 
+    @cached_property
+    def _listing(self) -> Listing[bytes]:
+        return Listing(self.roster, dumps, loads)
+
     def piece(self, start: int) -> Piece:
         model, roster = self.model, self.roster
         is_slow = self.reasons and not model.bundle.explainer
@@ -51,6 +56,6 @@ class RosterDecisions:
                 answer["reasons"] = found
         keys = repeat(self.key)
         made = as_decisions(model, records, answers, keys, self.route, roster.day, self.rulings)
-        results = in_place(roster, rows, people, [each.answer for each in made], dumps)
+        results = self._listing.in_place(rows, people, [each.answer for each in made])
         ids = [None if who is None else str(who) for who in roster.ids.at(rows)]
         return Piece(made, results, ids, is_last=start + size >= len(roster))

@@ -1,7 +1,7 @@
 """A roster's results as a list: one for each row, in order, with its row number and its id."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -23,22 +23,35 @@ def numbered_answers(
     return answers
 
 
-def in_place(
-    roster: Roster,
-    rows: Positions,
-    people: Positions,
-    answers: list[Result],
-    as_result: Callable[[dict[str, Any]], Result],
-) -> list[Result]:
-    """The answers of the people among these rows, and between them why each other row has none."""
-    if len(people) == len(rows):
-        return answers
-    results = dict(zip(people.tolist(), answers, strict=True))
-    others = np.setdiff1d(rows, people)
-    numbers = roster.source.row_numbers[others].tolist()
-    for at, number, who in zip(others.tolist(), numbers, roster.ids.at(others), strict=True):
-        results[at] = as_result({"row": number, "employee_id": who, **_why_not(roster, at)})
-    return [results[at] for at in rows.tolist()]
+class Listing(Generic[Result]):
+    """Give it a roster's stretches in order: a rater's row may repeat an earlier one's answer."""
+
+    def __init__(
+        self,
+        roster: Roster,
+        as_result: Callable[[dict[str, Any]], Result],
+        as_dict: Callable[[Result], dict[str, Any]],
+    ) -> None:
+        self._roster, self._as_result, self._as_dict = roster, as_result, as_dict
+        self._repeated = set(roster.answered_by.values())
+        self._kept: dict[int, Result] = {}
+
+    def in_place(self, rows: Positions, people: Positions, answers: list[Result]) -> list[Result]:
+        """The answers of the people among these rows, and between them every other row's result."""
+        if len(people) == len(rows) and not self._repeated:
+            return answers
+        roster = self._roster
+        results = dict(zip(people.tolist(), answers, strict=True))
+        self._kept |= {at: results[at] for at in results if at in self._repeated}
+        others = np.setdiff1d(rows, people)
+        numbers = roster.source.row_numbers[others].tolist()
+        for at, number, who in zip(others.tolist(), numbers, roster.ids.at(others), strict=True):
+            if at in roster.answered_by:
+                result = self._as_dict(self._kept[roster.answered_by[at]]) | {"row": number}
+            else:
+                result = {"row": number, "employee_id": who, **_why_not(roster, at)}
+            results[at] = self._as_result(result)
+        return [results[at] for at in rows.tolist()]
 
 
 def _why_not(roster: Roster, at: int) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from staffcast.inference.listed import in_place, numbered_answers
-from staffcast.inference.model import LoadedModel
+from staffcast.inference.listed import Listing, numbered_answers
+from staffcast.inference.model import LoadedModel, Prediction
 from staffcast.intake.history.files import HistoryFile
 from staffcast.intake.options import IntakeOptions
 from staffcast.values.dates import DateOrder
@@ -59,10 +59,10 @@ class Predictor(LoadedModel):
             return model.answer([self.intake.record(_as_json(dict(data)), day, given)])[0]
 
         roster = self.intake.records([_as_json(record) for record in data], options)
-        results = []
+        results, listing = [], Listing[Prediction](roster, dict, dict)
         for rows, people in roster.stretches(_STRETCH_ROWS):
             answers = numbered_answers(model, roster, people, roster.records(people))
-            results += in_place(roster, rows, people, answers, dict)
+            results += listing.in_place(rows, people, answers)
         return results
 
 

@@ -49,9 +49,10 @@ def results(
     errors = pl.repeat(None, len(roster), dtype=pl.String, eager=True)
     if len(roster.people) < len(roster):
         places = pl.repeat(None, len(roster), dtype=pl.UInt32, eager=True)
-        found = found.select(
-            pl.all().gather(places.scatter(roster.people, np.arange(found.height)))
-        )
+        places.scatter(roster.people, np.arange(found.height))
+        if shown := roster.answered_by:
+            places.scatter(list(shown), places.gather(list(shown.values())))
+        found = found.select(pl.all().gather(places))
         errors.scatter(
             list(roster.problems), [str(RecordError(p)) for p in roster.problems.values()]
         )

@@ -6,11 +6,13 @@ The service starts without Polars, so whatever needs it is imported with the fir
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from staffcast.bundle.manifest import Manifest
 from staffcast.errors import RecordError
+from staffcast.intake.blank_ratings import too_many_blanks
 from staffcast.intake.ids import one_id
 from staffcast.intake.options import IntakeOptions
 from staffcast.intake.record_source import RecordSource
@@ -35,12 +37,14 @@ class Intake:
         parser = self._parser
         record = parser.tidy(sent)
         layout = parser.layout(record)
-        if options or layout.employment.suggest_leaving(record):
+        if options or layout.raters or layout.employment.suggest_leaving(record):
             return self._as_a_list_of_one(record, options or IntakeOptions(day=day))
         inputs = parser.inputs(record, layout)
-        return Record(
-            one_id(layout.ids, record), inputs, parser.encode(record, layout, inputs, day)
-        )
+        employee_id, row = one_id(layout.ids, record), parser.encode(record, layout, inputs, day)
+        if self._manifest.task == "performance" and isnan(sum(row)):
+            for problems in too_many_blanks(self._encoder.stack([row])).values():
+                raise RecordError(problems)
+        return Record(employee_id, inputs, row)
 
     def records(self, records: Sequence[object], options: IntakeOptions) -> Roster:
         if options.history:

@@ -35,6 +35,7 @@ class Standing(IntEnum):
     OTHER_SNAPSHOT = 5
     REPEATED = 6
     NOT_A_PERSON = 7
+    OTHER_RATER = 8  # it shows the answer of its panel's first row
 
 
 LEAVERS = (Standing.EXITED, Standing.MARKED_AS_LEFT, Standing.OFF_THE_ROSTER)

@@ -6,7 +6,9 @@ from staffcast.bundle.manifest import Manifest
 from staffcast.errors import Problem
 from staffcast.intake.employment import EmploymentColumns
 from staffcast.intake.ids import id_headers
+from staffcast.intake.vocabulary import speaks_of
 from staffcast.schema.headers import input_headers
+from staffcast.values.words import header_key
 
 
 class Layout:
@@ -14,8 +16,18 @@ class Layout:
         self.inputs = input_headers(manifest.inputs, headers, manifest.unselected_columns)
         self.ids = id_headers(headers, manifest.id_header)
         self.employment = EmploymentColumns(manifest, headers, self.inputs)
+        self.raters = _rater_headers(manifest, headers)
         self.missing = [name for name, found in self.inputs.items() if not found]
         self.doubled = {name: found for name, found in self.inputs.items() if len(found) > 1}
+
+
+def _rater_headers(manifest: Manifest, headers: Sequence[str]) -> list[str]:
+    """Those that may name a kind of rater for whom the model makes an allowance."""
+    saved = manifest.reading.raters
+    if not (saved and saved.header and saved.leniency):
+        return []
+    key = header_key(saved.header)
+    return [h for h in headers if header_key(h) == key or speaks_of("rater", h)]
 
 
 def given_twice(name: str) -> Problem:

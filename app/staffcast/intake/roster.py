@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -15,7 +15,11 @@ from staffcast.intake.cells import Cells, Positions, Problems
 from staffcast.intake.employment import EXPLANATIONS, LEAVERS, Employment, Standing
 from staffcast.intake.source import Ids, Source
 from staffcast.schema.encoder import Matrix
+from staffcast.schema.fields import Rating
 from staffcast.schema.records import Record
+from staffcast.values.words import Value
+
+_AVERAGE_DECIMALS = 6
 
 
 class SkippedProblem(BaseModel):
@@ -53,6 +57,9 @@ class Roster:
     passed_over: NDArray[np.bool_]  # (rows,)
     problems: Problems  # of rows that are not passed over
     encoded: Matrix  # (rows, inputs); only the rows of `people` mean anything
+    # Where a person has a row for each rater: the row whose answer each later one shows.
+    answered_by: dict[int, int] = field(default_factory=dict)
+    averaged: tuple[Rating, ...] = ()  # the inputs, if `encoded` holds averages over raters
     warnings: tuple[str, ...] = ()  # that hold for everyone, such as of history that is out of date
 
     def __len__(self) -> int:
@@ -91,7 +98,7 @@ class Roster:
         if doubts := self.employment.problems:
             for at, row in enumerate(people.tolist()):
                 warnings[at] += tuple(f"They may have left. {p}." for p in doubts.get(row, ()))
-        inputs = self.source.inputs(people, matrix)
+        inputs = self._averages(matrix) if self.averaged else self.source.inputs(people, matrix)
         return list(map(Record, self.ids.at(people), inputs, matrix, warnings))
 
     def stretches(self, rows: int) -> Iterator[tuple[Positions, Positions]]:
@@ -104,7 +111,7 @@ class Roster:
 
     def skipped(self) -> Skipped:
         problems = Counter(problem for found in self.problems.values() for problem in found)
-        standings = self.standings[self.passed_over]
+        standings = self.standings[self.passed_over & (self.standings != Standing.OTHER_RATER)]
         counts = enumerate(np.bincount(standings).tolist())
         return Skipped(
             rows=len(self.problems),
@@ -113,3 +120,12 @@ class Roster:
             reasons={EXPLANATIONS[Standing(code)]: rows for code, rows in counts if rows},
             about_the_rest=self.warnings,
         )
+
+    def _averages(self, matrix: Matrix) -> list[dict[str, Value]]:
+        """What the model was given, so that the log gives the same answer without the raters."""
+        names = [rating.name for rating in self.averaged]
+        levels = matrix.astype(np.float64).round(_AVERAGE_DECIMALS).T
+        scaled = np.array([r.on_scale(of) for r, of in zip(self.averaged, levels, strict=True)]).T
+        values = scaled.round(_AVERAGE_DECIMALS).astype(object)
+        values[np.isnan(scaled)] = None
+        return [dict(zip(names, row, strict=True)) for row in values.tolist()]

@@ -1,14 +1,17 @@
 """From any source to a roster. Every rule on who is scored is applied here, once."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from staffcast.bundle.manifest import Manifest
+from staffcast.intake.blank_ratings import too_many_blanks
 from staffcast.intake.date_orders import DateOrders
 from staffcast.intake.employment import LEAVERS, Employment, Standing
 from staffcast.intake.options import IntakeOptions
+from staffcast.intake.panels import Panels, find_panels
 from staffcast.intake.roster import Roster
 from staffcast.intake.snapshots import (
     Standings,
@@ -19,6 +22,7 @@ from staffcast.intake.snapshots import (
     without_repeats,
 )
 from staffcast.intake.source import Ids, Source
+from staffcast.schema.fields import Rating
 
 
 class Census(NamedTuple):
@@ -28,6 +32,7 @@ class Census(NamedTuple):
     employment: Employment
     standings: Standings
     orders: DateOrders
+    panels: Panels | None
 
 
 def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> Census:
@@ -37,7 +42,12 @@ def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> C
     standings = employment.standings(options.day)
     standings[list(source.asides)] = Standing.NOT_A_PERSON
 
-    if options.compare_rows and rows_need_comparing(manifest, source, hashes := ids.hashes()):
+    panels = find_panels(manifest, source, ids)
+    if panels:  # one row that says that its person has left is enough
+        standings = panels.shared(standings, np.maximum)
+
+    compares = options.compare_rows and (panels is None or panels.span_periods)
+    if compares and rows_need_comparing(manifest, source, hashes := ids.hashes()):
         people = number_people(hashes)
         days = snapshot_days(source, people, manifest.reading.snapshot_date, orders.of)
         if days is not None:
@@ -45,13 +55,15 @@ def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> C
             standings[list(source.asides)] = Standing.NOT_A_PERSON
         elif not options.answer_repeats:
             standings = without_repeats(standings, people, employment.hired)
-    return Census(ids, employment, standings, orders)
+        if panels:  # the row that stands for a person brings its panel with it
+            standings = panels.shared(standings, np.minimum)
+    return Census(ids, employment, standings, orders, panels)
 
 
 def take_roster(
     manifest: Manifest, source: Source, options: IntakeOptions, census: Census | None = None
 ) -> Roster:
-    ids, employment, standings, orders = census or take_census(manifest, source, options)
+    ids, employment, standings, orders, panels = census or take_census(manifest, source, options)
     scored = [Standing.EMPLOYED]
     if options.include_leavers:
         scored += LEAVERS
@@ -66,7 +78,7 @@ def take_roster(
     # A row whose cells have slipped may only seem to be a leaver's.
     passed_over[list(source.faults)] = False
     problems |= source.faults
-    return Roster(
+    roster = Roster(
         day=options.day,
         source=source,
         ids=ids,
@@ -76,6 +88,28 @@ def take_roster(
         problems={at: problems[at] for at in sorted(problems) if not passed_over[at]},
         encoded=encoded.matrix,
     )
+    return (
+        _with_rating_rules(manifest, roster, panels) if manifest.task == "performance" else roster
+    )
+
+
+def _with_rating_rules(manifest: Manifest, roster: Roster, panels: Panels | None) -> Roster:
+    """Raters are averaged first, since one may have given a rating that another left blank."""
+    rows, levels, firsts = roster.people, roster.matrix, roster.people
+    if panels and len(rows):
+        levels, firsts = panels.average(roster.encoded, rows)
+        roster.encoded[rows] = levels
+    too_blank = {int(rows[at]): problems for at, problems in too_many_blanks(levels).items()}
+    if too_blank:
+        roster = replace(roster, problems=dict(sorted((roster.problems | too_blank).items())))
+    if not panels:
+        return roster
+    follows = (firsts != rows) & ~np.isin(rows, list(too_blank))
+    roster.standings[rows[follows]] = Standing.OTHER_RATER
+    roster.passed_over[rows[follows]] = True
+    answered_by = dict(zip(rows[follows].tolist(), firsts[follows].tolist(), strict=True))
+    averaged = tuple(field for field in manifest.inputs if isinstance(field, Rating))
+    return replace(roster, answered_by=answered_by, averaged=averaged)
 
 
 def rows_need_comparing(manifest: Manifest, source: Source, hashes: NDArray[np.uint64]) -> bool:

@@ -24,10 +24,8 @@ class Record(NamedTuple):
 
 def describe(field: Field) -> str:
     match field:
-        case Rating(scale=(low, high)):
-            return f"a rating from {low:g} to {high:g}"
         case Rating():
-            return 'a level from 1 to 5, or a word such as "very good"'
+            return f"{field.expected}, or null" if field.takes_blanks else field.expected
         case Number():
             return "a finite number, or null"
         case Flag():

@@ -79,10 +79,8 @@ def _positions(column: pl.Series, words: tuple[str, ...]) -> Matrix:
 
 
 def _ratings(field: Rating, numbers: NDArray[np.float64]) -> Matrix:
-    low, high = field.scale or (1, 5)
+    low, high = field.ends
     inside = (numbers >= low) & (numbers <= high)
-    if field.scale is None:
-        return _only(numbers, inside & (numbers == np.floor(numbers)))
     return _only(1 + 4 * (numbers.clip(low, high) - low) / (high - low), inside)
 
 

@@ -12,15 +12,6 @@ _EMPTY_FIELDS = _BLANKS | {"false"}
 _YES, _NO = ["1", "1.0", *phrases("values", "yes")], ["0", "0.0", *phrases("values", "no")]
 FLAGS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
 
-_LEVEL_WORDS = (
-    ("very poor", "very unconfident", "completely inexperienced"),
-    ("poor", "unconfident", "inexperienced"),
-    ("middle", "medium"),
-    ("good", "confident", "experienced"),
-    ("very good", "very confident", "well experienced"),
-)
-LEVELS = {word: float(level) for level, words in enumerate(_LEVEL_WORDS, 1) for word in words}
-
 # What word processors put in: curly quotes and dashes, and marks that take no space.
 _TYPOGRAPHY = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212",

@@ -12,6 +12,7 @@ from staffcast.schema.headers import find_header
 from staffcast.tasks import Task
 from staffcast.values.dates import DateOrder
 from staffcast.values.numbers import DecimalMark
+from staffcast.values.scales import WordedScale
 from staffcast.values.words import header_key
 
 Scale = tuple[float, float]
@@ -19,9 +20,10 @@ Scale = tuple[float, float]
 DEFAULT_HORIZON = 12
 EVERY_COLUMN = ""  # the key of a per-column setting that was given without a column
 
-_ONE_COLUMN = ("target", "id", "hired", "exited", "snapshot_date", "exit_reason")
+_ONE_COLUMN = ("target", "id", "hired", "exited", "snapshot_date", "exit_reason", "rater")
 _MANY_COLUMNS = ("drop", "allow", "audit", "category", "history_id", "history_date")
 _PER_COLUMN = ("date_order", "decimal", "scale")
+_ONLY_FOR_RATINGS = ("scale", "levels", "rater")
 _ONLY_WITH_DATES = ("hired", "horizon", "as_of", "exit_reason", "history")
 
 
@@ -44,6 +46,8 @@ class DataOptions:
     date_order: Mapping[str, DateOrder] = field(default_factory=dict)
     decimal: Mapping[str, DecimalMark] = field(default_factory=dict)
     scale: Mapping[str, Scale] = field(default_factory=dict)
+    levels: tuple[WordedScale, ...] = ()  # worded scales, beside the usual ones
+    rater: str | None = None
     encoding: str | None = None
     blanks: tuple[str, ...] = ()  # words that stand for an empty cell
     history: tuple[Path, ...] = ()  # dated tables about the same people
@@ -84,8 +88,9 @@ class DataOptions:
     def validate(self, task: Task) -> None:
         """Refuse options that contradict each other, or that would be silently ignored."""
         self._validate_outcome(task)
-        if self.scale and task != "performance":
-            raise InputError("--scale is for performance ratings. Attrition takes any numbers.")
+        for option in _ONLY_FOR_RATINGS:
+            if getattr(self, option) and task != "performance":
+                raise InputError(f"{_flag(option)} is for performance ratings. Leave it out.")
         if self.resignation and not self.exit_reason:
             raise InputError("--resignation needs --exit-reason COL, the column that holds it.")
         if (self.history_id or self.history_date) and not self.history:

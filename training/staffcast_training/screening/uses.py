@@ -22,6 +22,7 @@ from staffcast_training.screening.protected import protected_kind, unknown_scrip
 
 _ROLES: dict[str, tuple[Use, str]] = {
     "id": ("id", "Employee ids. One person's rows stay together."),
+    "rater": ("dropped", "Who gave the row. A person's raters are averaged."),
     "hired": ("date", "Hire dates. The model takes tenure as of each prediction date."),
     "exited": ("date", "Exit dates, from which the outcome is worked out."),
     "snapshot_date": ("date", "The date of each row, and of the prediction made from it."),

@@ -106,7 +106,8 @@ def _amount(field: Field, encoded: float) -> str:
         return "yes" if encoded else "no"
     number = _number(field, encoded)
     if isinstance(field, Rating):
-        return f"{number:.3g} out of {field.on_scale(5):g}"
+        mark, word = f"{number:.3g} out of {field.ends[1]:g}", field.word_for(encoded)
+        return f"{word}, {mark}" if word else mark
     if isinstance(field, Tenure):
         return count_of(number, "year")
     if field.percent:
