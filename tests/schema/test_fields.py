@@ -59,7 +59,8 @@ def test_blanks(field, value):
 @pytest.mark.parametrize(
     ("field", "value", "cause"),
     [
-        *[(Rating(**NAMED), value, "level") for value in (0, 3.5, True, None, "3%")],
+        *[(Rating(**NAMED), value, "from 1 to 5") for value in (0, 7, True, "3%", "fair")],
+        (Rating(**NAMED), None, "takes no blanks"),
         (SALARY, True, "expected a number"),
         (SALARY, "1e99", "finite"),
         (SCORE, "1,234", "decimals or thousands"),

@@ -50,6 +50,6 @@ def _input_changes(live: Manifest, candidate: Manifest) -> list[str]:
 
 def _meaning(field: Field) -> str:
     if isinstance(field, Rating):
-        low, high = field.scale or (1, 5)
+        low, high = field.ends
         return f"rating from {low:g} to {high:g}"
     return "percentage" if isinstance(field, Number) and field.percent else field.kind

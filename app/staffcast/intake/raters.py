@@ -152,4 +152,5 @@ def _within(panels: Codes, values: NDArray[Any]) -> NDArray[np.float64]:
 
 def _panel_sums(panels: Codes, values: NDArray[Any]) -> NDArray[np.float64]:
     """(rows, columns): on each row, the sums over its panel."""
-    return np.column_stack([np.bincount(panels, column) for column in values.T])[panels]
+    sums = np.array([np.bincount(panels, column) for column in values.T], np.float64)
+    return sums.T[panels]

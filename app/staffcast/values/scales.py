@@ -11,15 +11,15 @@ WordedScale = tuple[tuple[str, ...], ...]
 
 _PAPERS = "paper"
 # Survey tools write `4 - Agree` and `Agree (4)`.
-_NUMBERED = re.compile(r"\(?(\d{1,2})\)? ?[.:=]? ?([^\d .,%/].*)|([^\d(]+?) ?\((\d{1,2})\)")
+_NUMBERED = re.compile(r"\(?(\d{1,2}) ?[-.:=()] ?([^\W\d].*?)\)?|([^\d(]+?) ?\((\d{1,2})\)")
 
 
 def word_and_number(value: Value) -> tuple[str, int | None]:
     """The words of a rating as scales spell them, and any number that stands beside them."""
-    text = " ".join(re.sub("[-_]", " ", fold(value)).split())
+    text, number = fold(value), None
     if match := _NUMBERED.fullmatch(text):
-        return match[2] or match[3], int(match[1] or match[4])
-    return text, None
+        text, number = match[2] or match[3], int(match[1] or match[4])
+    return " ".join(re.sub("[-_]", " ", text).split()), number
 
 
 @lru_cache(maxsize=256)

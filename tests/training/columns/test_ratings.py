@@ -61,14 +61,71 @@ def test_one_column_can_have_its_own_scale():
     assert field_of(dataset, "logic").scale is None
 
 
-def test_a_bad_rating_is_named_and_a_blank_one_costs_its_row():
-    with pytest.raises(InputError, match="Column goal, row 12: expected a level"):
+def test_a_bad_rating_is_named():
+    with pytest.raises(InputError, match="Column goal, row 12: expected a rating from 1 to 5"):
         rated(OWN.with_columns(OWN["goal"].scatter(10, 33)))
-    dataset = rated(OWN.with_columns(OWN["goal"].scatter(10, None)))
-    assert dataset.check.steps[-1] == (
-        "Removed 1 rows with a blank rating, most often in goal",
-        299,
+
+
+def test_a_few_blanks_are_kept_and_too_many_cost_their_row():
+    table = OWN.with_columns(
+        OWN["goal"].scatter([10, 11, 12], None), OWN["logic"].scatter(10, None)
     )
+    dataset = rated(table)
+    assert dataset.check.steps[-1].rows == 299
+    assert "more than 1 blank rating" in dataset.check.steps[-1].description
+    assert np.isnan(values_of(dataset, "goal")).sum() == 2
+    assert all(field.takes_blanks for field in dataset.examples.fields)
+
+
+def in_words(words):
+    levels = dict(enumerate(words.split(","), 1))
+    return OWN.with_columns(pl.col(FOUR).replace_strict(levels))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Strongly Disagree,Disagree,Neither agree nor disagree,Agree,Strongly Agree",
+        "Strongly disagree,Somewhat disagree,Neutral,Somewhat agree,Strongly agree",
+        "Very dissatisfied,Dissatisfied,Neutral,Satisfied,Very satisfied",
+        "Never,Rarely,Sometimes,Often,Always",
+        "Never,Rarely,Sometimes,Very often,Always",
+        "Unsatisfactory,Needs Improvement,Meets Expectations,Exceeds Expectations,Outstanding",
+        "Does not meet expectations,Partially meets,Meets,Exceeds,Far exceeds",
+        "Poor,Fair,Good,Very good,Excellent",
+        "Very poor,Poor,Fair,Good,Excellent",
+        "1 - Low,2,3,4,5 - High",
+        "1 = Weak,2 = Patchy,3 = Solid,4 = Strong,5 = Stellar",
+        "Never (5),Rarely (4),Sometimes (3),Often (2),Always (1)",
+    ],
+)
+def test_the_usual_worded_scales_read_as_their_levels(words):
+    np.testing.assert_array_equal(
+        rated(in_words(words)).examples.matrix, rated(OWN).examples.matrix
+    )
+
+
+def test_a_scale_of_seven_words_is_stretched_and_not_observed_is_blank():
+    table = in_words("Strongly disagree,Disagree,Somewhat agree,Not observed,Strongly agree")
+    dataset = rated(table.with_columns(OWN.select(FOUR[1:])))
+    np.testing.assert_allclose(
+        np.unique(values_of(dataset, "logic")), [1, 5 / 3, 11 / 3, 5, np.nan]
+    )
+    assert field_of(dataset, "logic").scale == (1, 7)
+
+
+def test_any_other_worded_scale_can_be_named():
+    table = in_words("Novice,Learner,Competent,Adept,Master")
+    with pytest.raises(InputError, match="--levels"):
+        rated(table)
+    scale = tuple((word,) for word in ["novice", "Learner", "competent", "adept", "master"])
+    dataset = rated(table, levels=(scale,))
+    np.testing.assert_array_equal(dataset.examples.matrix, rated(OWN).examples.matrix)
+    assert field_of(dataset, "goal").words == scale
+
+
+def test_a_count_of_years_is_no_rating():
+    assert uses(rated(OWN.with_columns(gap=pl.format("{} years", "goal"))))["gap"] == "dropped"
 
 
 def test_only_the_paper_recipe_removes_all_five_rows():

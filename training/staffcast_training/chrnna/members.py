@@ -98,7 +98,7 @@ def _steps(levels: Matrix) -> Matrix:
 def _wide_gaps(levels: Matrix) -> Matrix:
     """Whether one rating stands two levels above another, either way round."""
     differences = levels @ pair_differences(levels.shape[1])
-    return np.clip(np.hstack([differences, -differences]) - 1, 0, 1)
+    return np.asarray(np.clip(np.hstack([differences, -differences]) - 1, 0, 1))
 
 
 def _with_imbalances(themes: Matrix) -> Matrix:

@@ -60,7 +60,7 @@ def choose_ratings(
             ratings.append(column)
     if known < len(_GROUPS):
         _refuse_other_scales(ratings, off_scale, options)
-    rated = {c.header: np.count_nonzero(np.bincount(people[c.filled])) for c in ratings}
+    rated = {c.header: int(np.count_nonzero(np.bincount(people[c.filled]))) for c in ratings}
     usual = np.median(list(rated.values()) or [0])
     for header, count in rated.items():
         if not count or (count < _FULL_ENOUGH * usual and header not in options.allow):

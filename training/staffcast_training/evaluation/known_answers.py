@@ -55,7 +55,8 @@ def _draw(field: Field, column: Matrix, quantiles: NDArray[np.float64], day: dat
 def _spell(field: Field, number: float, day: date) -> Value:
     match field:
         case Rating(scale=(low, high)):
-            return min(high, round(low + (round(number) - 1) / 4 * (high - low), 6))
+            mark = field.on_scale(number)
+            return round(mark) if field.words else min(max(round(mark, 2), low), high)
         case Rating():
             return round(number)
         case Flag():

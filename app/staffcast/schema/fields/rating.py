@@ -13,7 +13,7 @@ from staffcast.values.scales import (
     unrated_words,
     word_and_number,
 )
-from staffcast.values.words import UnreadableError, Value, is_blank
+from staffcast.values.words import UnreadableError, Value, is_empty_field
 
 Level = TypeVar("Level", float, Floats)
 
@@ -46,7 +46,7 @@ class Rating(Named):
         number = small_number(value)
         if number is None:
             word, number = word_and_number(value)
-            if is_blank(value) or word in unrated_words():
+            if is_empty_field(value) or word in unrated_words():
                 return self._blank()
             levels = levels_of(self.words) if self.words else plain_levels()
             if word in levels and (self.words or number is None):
