@@ -71,7 +71,7 @@ def test_the_request_id_and_version_come_back(server):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"data": [9]}, "perception: expected a level"),
+        ({"data": [9]}, "perception: expected a rating"),
         ({"data": [1, 2]}, "does not match its shape"),
         ({"shape": [1, 2]}, "expected the shape"),
         ({"name": "perceptoin"}, "perception: is missing"),
