@@ -23,14 +23,18 @@ MOST_WORKBOOKS = 20_000
 
 _EVERYONE = "Everyone"
 _BEFORE_KEPT = ("rank", "employee_id")
+_REASONS = cs.starts_with("reason_")
 _AFTER_KEPT = (
-    *("probability", "band", "previous_band", "change", "change_by_previous_model"),
-    *("newly_high", "newly_low", "override", "^reason_[0-9]+$", "warnings", "error"),
-    *("row", "prediction_id"),
+    cs.by_name("probability", "band", "previous_band"),
+    cs.starts_with("change"),
+    cs.starts_with("newly_"),
+    cs.by_name("override"),
+    _REASONS,
+    cs.by_name("warnings", "error", "row", "prediction_id"),
 )
 _POINTS = "+0.0%;-0.0%;0.0%"
 _FORMATS = {"probability": "0.0%", "change": _POINTS, "change_by_previous_model": _POINTS}
-_SENTENCES = cs.by_name("override", "warnings", "error") | cs.matches("^reason_[0-9]+$")
+_SENTENCES = cs.by_name("override", "warnings", "error") | _REASONS
 
 
 class Workbooks:
@@ -56,9 +60,7 @@ class Workbooks:
         self.names = workbook_names(groups.names)
 
     def write(self, scores: pl.DataFrame, about: Mapping[str, str], folder: Path) -> None:
-        table = scores.with_columns(rank=None).select(
-            *_BEFORE_KEPT, *(cs.by_name(name, require_all=False) for name in _AFTER_KEPT)
-        )
+        table = scores.with_columns(rank=None).select(*_BEFORE_KEPT, *_AFTER_KEPT)
         kept = _renamed(self._kept, [*table.columns, "workbook"])
         listed = (
             table.select(*_BEFORE_KEPT, *kept, pl.exclude(_BEFORE_KEPT))[self._listed]
