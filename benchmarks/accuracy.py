@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
@@ -74,7 +75,8 @@ def measure(suite: Path, table: str, recipe: str = "default", seed: int = 0) -> 
     predictor = trained(table.partition("-")[0], suite / f"{table}.train.csv", *options)
     seconds = time.perf_counter() - started
     test = read_table(suite / f"{table}.test.csv").frame
-    outcome, scores = test[TARGET].cast(int), predictor.predict(test)["probability"]
+    outcome = test[TARGET].cast(int)
+    scores = predictor.predict(test, include_leavers=True)["probability"]
     auc, brier = roc_auc_score(outcome, scores), brier_score_loss(outcome, scores)
     return Result(table, auc, brier, seconds, predictor.manifest)
 
@@ -103,14 +105,18 @@ def main() -> None:
     parser.add_argument("suite", type=Path, metavar="SUITE_DIR")
     parser.add_argument("--table", action="append", choices=AUTOGLUON, help="only these tables")
     parser.add_argument("--recipe", choices=["default", "paper"], default="default")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--task", choices=TASKS, help="only this task's tables")
+    parser.add_argument("--seed", type=int, nargs="+", default=[0], help="a run for each")
     arguments = parser.parse_args()
 
     print("| Table | AUC | AutoGluon | Brier | AutoGluon | Training, s | Verdict | Bars |")
     print("|---|--:|--:|--:|--:|--:|---|---|")
     results = []
-    for table in arguments.table or AUTOGLUON:
-        results.append(measure(arguments.suite, table, arguments.recipe, arguments.seed))
+    tables = [
+        name for name in arguments.table or AUTOGLUON if name.startswith(arguments.task or "")
+    ]
+    for table, seed in product(tables, arguments.seed):
+        results.append(measure(arguments.suite, table, arguments.recipe, seed))
         show_row(results[-1])
     by_task = {task: [each for each in results if each.table.startswith(task)] for task in TASKS}
     means_met = [show_mean(task, own) for task, own in by_task.items() if own]

@@ -75,8 +75,12 @@ function choicesOf(input) {
   if (input.kind === "category") {
     return [...input.categories.map((text) => [text, text]), ["(something else)", "Something else"], BLANK];
   }
-  const isLevel = input.kind === "rating" && !input.scale;
-  return isLevel && LEVELS.map((word, index) => [index + 1, `${index + 1} · ${word}`]);
+  if (input.kind !== "rating") return false;
+  const words = input.words.length ? input.words.map(([word]) => title(word)) : LEVELS;
+  const [low, high] = input.scale ?? [1, 5];
+  if (low !== 1 || high !== words.length) return false;
+  const levels = words.map((word, index) => [index + 1, `${index + 1} · ${word}`]);
+  return input.takes_blanks ? [...levels, BLANK] : levels;
 }
 
 function hintOf({ kind, scale, low, high, percent }) {
