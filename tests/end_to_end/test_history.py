@@ -113,6 +113,12 @@ def test_part_of_the_roster_is_refused_and_old_history_is_warned_of(paths, model
     history = [paths[name] for name in NAMES]
     with pytest.raises(InputError, match="Give the whole roster"):
         predict(roster.tail(30), history=history, as_of=FIRST_EXPORT)
+    with pytest.raises(InputError, match="no row dated up to"):
+        predict(roster, history=[paths["jobs"], export()["pay"].clear()], as_of=FIRST_EXPORT)
+    last = pl.int_range(pl.len()) == roster["exit_date"].is_null().arg_true()[-1]
+    nameless = roster.with_columns(pl.when(~last).then("employee_id"))
+    (error,) = predict(nameless, history=history, as_of=FIRST_EXPORT)["error"].drop_nulls()
+    assert "history cannot be found" in error
     late = predict(roster, history=history, as_of=date(2025, 12, 31)).drop_nulls("probability")
     assert late["warnings"].str.contains("pay ends on 2024-12").all()
     history[1] = export()["pay"].filter(pl.col("effective_date").dt.year() == 2024)

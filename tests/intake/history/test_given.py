@@ -31,7 +31,7 @@ def sorted_out(*files):
 def test_a_table_is_known_by_its_columns_whatever_its_name_or_format(tmp_path):
     respelled = PAY.select(PAY="pay", Day="day", ID="id", note=pl.lit("new"))
     respelled.write_parquet(tmp_path / "survey.parquet")
-    assert sorted_out(tmp_path / "survey.parquet", PAY) == ({"t": ["survey", "table 2"]}, [])
+    assert sorted_out(tmp_path / "survey.parquet", PAY) == ({"t": ["survey", "number 2"]}, [])
 
 
 def test_a_name_decides_between_tables_with_the_same_columns():
@@ -63,6 +63,6 @@ def test_a_missing_table_is_named_and_an_unknown_one_is_warned_of():
     ],
 )
 def test_a_fault_is_placed_and_not_quoted(rows, message):
-    with pytest.raises(InputError, match=f"History table table 1: .*{message}") as caught:
+    with pytest.raises(InputError, match=f"History table number 1: .*{message}") as caught:
         derived(table(PAY, numbers=["pay"]), frame(rows), [how("value", "pay")], staff(ANN, [DAY]))
     assert "secret" not in str(caught.value)

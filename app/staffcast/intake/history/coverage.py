@@ -16,12 +16,19 @@ _LEAST_SILENCE, _LONG_ENOUGH = 45, 3 * 365  # days
 _RECENT_DATES = 200  # whose longest pause tells how long a table may be silent
 
 
-def require_colleagues(
+def require_enough(
     recipe: HistoryRecipe, tables: Mapping[str, pl.DataFrame], staff: Staff, day: date
 ) -> None:
     """Peers and teams are counted from the main table, so a part of it gives wrong inputs."""
+    if not staff.cases["employed"].any():
+        return
     for name, rows in tables.items():
-        if rows.height and not rows["owner"].count():
+        if _days_until(rows, day).is_empty():
+            raise InputError(
+                f"History table {name} has no row dated up to {day}. Export it again, or give a "
+                "later --as-of."
+            )
+        if not rows["owner"].count():
             raise InputError(
                 f"History table {name} holds none of the main table's ids. Export both with the "
                 "same ids."
@@ -61,14 +68,12 @@ def stopped_on(rows: pl.DataFrame, day: date, least_days: int) -> date | None:
 
 def _gap(table: HistoryTable, rows: pl.DataFrame, day: date) -> str | None:
     days = _days_until(rows, day)
-    if days.is_empty():
-        return f"has no row up to {day}."
     if last := stopped_on(rows, day, _LEAST_SILENCE):
         return (
             f"ends on {last}, long before {day}, so it reads as if nothing had happened since. "
             "Export it again, or give the export's day as --as-of."
         )
-    if (days[-1] - days[0]).days < min(table.days_covered / 2, _LONG_ENOUGH):
+    if len(days) and (days[-1] - days[0]).days < min(table.days_covered / 2, _LONG_ENOUGH):
         return (
             f"begins on {days[0]}, far later than in training, so earlier changes are missed. "
             "Export the whole history, and not only the latest rows."

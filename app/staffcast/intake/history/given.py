@@ -42,7 +42,7 @@ def open_tables(
         if not isinstance(file, Path | Upload):
             table = frame_as_table(file, blanks)
             table = replace(table, frame=pl.DataFrame([as_text(column) for column in table.frame]))
-            tables.append(_opened(f"table {place}", partial(iter, [table])))
+            tables.append(_opened(f"number {place}", partial(iter, [table])))
             continue
         source = file if isinstance(file, Path) else file.content
         read = partial(read_pieces, source, encoding=encoding, blanks=blanks)
@@ -56,7 +56,7 @@ def open_tables(
                 for sheet in sheets
             ]
         else:
-            tables.append(_opened(Path(file.name).stem or f"table {place}", read))
+            tables.append(_opened(Path(file.name).stem or f"number {place}", read))
     return tables
 
 

@@ -9,10 +9,10 @@ import polars as pl
 
 from staffcast.bundle.history import Derivation, DerivedInput, HistoryRecipe, Source
 from staffcast.bundle.manifest import Manifest
-from staffcast.errors import InputError
+from staffcast.errors import InputError, Problem
 from staffcast.intake.cells import Positions
 from staffcast.intake.employment import Standing
-from staffcast.intake.history.coverage import gaps, require_colleagues
+from staffcast.intake.history.coverage import gaps, require_enough
 from staffcast.intake.history.derive import derive, read_history, sort_out
 from staffcast.intake.history.given import GivenTable, open_tables, recognise
 from staffcast.intake.history.staff import Staff
@@ -22,7 +22,10 @@ from staffcast.intake.roster import Roster
 from staffcast.intake.rules import Census, take_census, take_roster
 from staffcast.intake.table_source import TableIds, TableSource
 from staffcast.schema.headers import find_header
+from staffcast.schema.records import EMPLOYEE_ID
 from staffcast.tables.table import Table
+
+_NO_ID = Problem(EMPLOYEE_ID, "is blank, so the person's history cannot be found")
 
 
 def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions) -> Roster:
@@ -45,7 +48,7 @@ def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions
         rows = np.flatnonzero(census.standings != Standing.OTHER_SNAPSHOT)
         staff = _staff(manifest, source, census, rows, options)
         tables = read_history(recipe, parts, staff, options.date_order)
-        require_colleagues(recipe, tables, staff, options.day)
+        require_enough(recipe, tables, staff, options.day)
         warnings += gaps(manifest.history, tables, options.day)
         places = pl.repeat(None, table.frame.height, dtype=pl.UInt32, eager=True)
         places.scatter(rows, np.arange(len(rows)))
@@ -54,7 +57,11 @@ def roster_with_history(manifest: Manifest, table: Table, options: IntakeOptions
         own = [column for column in table.frame if column.name not in held]
         table = replace(table, frame=pl.DataFrame(own).with_columns(columns))
     roster = take_roster(manifest, TableSource(manifest, table, options.day), options, census)
-    return replace(roster, warnings=tuple(warnings))
+    problems = roster.problems
+    if manifest.history.inputs:
+        unknown = roster.people[roster.ids.hashes()[roster.people] == 0]
+        problems = dict(sorted((problems | {at: [_NO_ID] for at in unknown.tolist()}).items()))
+    return replace(roster, problems=problems, warnings=tuple(warnings))
 
 
 def _showing(
