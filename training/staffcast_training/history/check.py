@@ -21,8 +21,9 @@ from staffcast_training.columns.options import DataOptions
 from staffcast_training.history import hindsight
 from staffcast_training.history.candidates import Candidates
 from staffcast_training.history.choice import choose
-from staffcast_training.history.dating import Dating, find_owners
+from staffcast_training.history.dating import Dating
 from staffcast_training.history.inputs import Derived, InputMaker
+from staffcast_training.history.owners import find_owners
 from staffcast_training.history.roster import latest_values, staff_of
 from staffcast_training.history.screening import Screened, screen
 from staffcast_training.history.tables import CheckedTable, NotHistoryError

@@ -1,4 +1,4 @@
-"""Whose a history table's rows are, and from which day each counts.
+"""From which day each of a history table's rows counts.
 
 In doubt the later day is taken: too late only wastes a row, while too early leaks the future.
 """
@@ -11,7 +11,6 @@ import polars as pl
 from staffcast.bundle.history import HistoryTable
 from staffcast.errors import InputError
 from staffcast.intake.history.periods import named_period_end, read_periods
-from staffcast.intake.history.staff import Staff
 from staffcast.intake.history.texts import order_shown
 from staffcast.intake.vocabulary import header_role, speaks_of
 from staffcast.values.dates import DateOrder
@@ -24,29 +23,6 @@ from staffcast_training.history.tables import CheckedTable, NotHistoryError
 _NEARLY_ALL = 0.95
 _LONGEST_DELAY = 120  # days within which a system records most changes
 _OWNER = pl.col("owner")
-
-
-def find_owners(table: CheckedTable, staff: Staff, options: DataOptions) -> tuple[str, pl.Series]:
-    """The column of employee ids, and each row's owner."""
-    owners = {header: staff.owners(column.texts) for header, column in table.columns.items()}
-    found = {header: each.drop_nulls().n_unique() for header, each in owners.items()}
-    by_name = table.named([str(options.id)]) or [h for h in found if header_role(h) == "id"]
-    # A manager's id is an employee's too, but far fewer people are managers.
-    least = max(found.values()) / 2
-    by_values = [h for h, n in found.items() if n > max(least, len(table.columns[h].values) / 2)]
-    headers = list(options.history_id) or [h for h in by_name if found[h]] or by_values
-    if len(headers) > 1:
-        raise InputError(
-            f"The employee could be in {' or '.join(headers)}. Say which with --history-id COL."
-        )
-    if not headers or not found[headers[0]]:
-        raise NotHistoryError(
-            f"None of its columns holds the ids of {options.id} in the main table. Export both "
-            "with the same ids, or name the column with --history-id COL."
-        )
-    header = headers[0]
-    table.uses[header] = "id", f"Employee ids, of {found[header]:,} people in the main table."
-    return header, owners[header].gather(table.columns[header].codes).alias("owner")
 
 
 class Dating:
