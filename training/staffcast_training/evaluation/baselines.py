@@ -27,7 +27,7 @@ BASELINES = {LOGISTIC: "Logistic regression", MAJORITY: "Always the majority"}
 # Past these, a linear model has long stopped improving.
 _MOST_ROWS, _MOST_CELLS = 50_000, 3_000_000
 _MANY_CATEGORIES = 20
-_INVERSE_PENALTIES = (0.03, 1.0)
+_INVERSE_PENALTIES = (0.003, 0.03, 1.0)
 
 Split = tuple[Rows, Rows]  # rows to learn from, and rows to score
 
