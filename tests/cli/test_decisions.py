@@ -88,6 +88,13 @@ def test_ids_are_found_as_they_were_once_logged(asked, found):
     assert json.loads(run("employees", "erase", asked))["decisions"] == found
 
 
+def test_retention_needs_no_service(monkeypatch):
+    with closing(DecisionLog(open_database(default_url()))) as log:
+        log.record([decision(days_ago=age) for age in (29, 31, 32)])
+    monkeypatch.setenv("STAFFCAST_RETENTION_DAYS", "30")
+    assert "Erased 2 decisions older than 30 days" in run("decisions", "expire")
+
+
 def test_outcomes_are_loaded_compared_and_cleared(prediction_id, tmp_path):
     assert "None of the 0" in run("outcomes", "compare", "performance")
     rows = "".join(f"staff-{n},{'yes' if n < 3 else 'no'}\n" for n in range(6))

@@ -1,5 +1,7 @@
+import os
 import re
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
@@ -84,6 +86,19 @@ def test_a_lock_held_too_long_is_unavailable_until_it_is_released(sqlite_log, mo
             sqlite_log.ping()  # though a read would succeed
     sqlite_log.ping()
     sqlite_log.record([decision()])
+    assert count(sqlite_log) == 1
+
+
+def test_a_writer_waits_for_a_long_job_that_is_still_writing(sqlite_log, monkeypatch):
+    monkeypatch.setattr(sqlite, "PATIENCE", 0.05)
+    path = sqlite_log.engine.url.database
+    with closing(sqlite3.connect(path)) as run, ThreadPoolExecutor(1) as threads:
+        run.execute("BEGIN IMMEDIATE")
+        os.utime(f"{path}-wal", (time.time() + 60,) * 2)  # as if written to all along
+        waiting = threads.submit(sqlite_log.record, [decision()])
+        time.sleep(0.3)
+        run.commit()
+        waiting.result()
     assert count(sqlite_log) == 1
 
 

@@ -14,6 +14,7 @@ from staffcast.cli.options import (
 from staffcast.cli.outcomes import outcomes
 from staffcast.cli.output import show_json, show_table
 from staffcast.errors import InputError
+from staffcast.values.wording import count_of
 
 decisions = typer.Typer(no_args_is_help=True, help="Look up, explain and override predictions.")
 employees = typer.Typer(no_args_is_help=True, help="Export or erase what is held about a person.")
@@ -87,6 +88,23 @@ def vacuum() -> None:
     typer.echo("Rewrote the decision log.")
 
 
+@decisions.command()
+def expire(
+    days: Annotated[
+        int | None,
+        typer.Option(envvar="STAFFCAST_RETENTION_DAYS", metavar="N", help="The retention period."),
+    ] = None,
+) -> None:
+    """Erase what has outlived the retention period, as a running service does by itself."""
+    from staffcast.ledger import retention
+
+    if days is None:
+        raise InputError("Give the retention period, with --days N or STAFFCAST_RETENTION_DAYS.")
+    with opened_log() as engine:
+        expired = retention.expire(engine, days)
+    typer.echo(f"Erased {count_of(expired, 'decision')} older than {count_of(days, 'day')}.")
+
+
 @employees.command()
 def export(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
     """Print everything held about one person, as JSON."""
@@ -99,7 +117,7 @@ def export(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
 
 @employees.command()
 def erase(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
-    """Erase one person's decisions, overrides and outcomes for good, and print the receipt."""
+    """Erase one person's decisions and all else about them for good, and print the receipt."""
     from staffcast.bundle.store import ModelStore
     from staffcast.decisions.people import erase_employee
     from staffcast.ledger.keys import COMMAND_LINE

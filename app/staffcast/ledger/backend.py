@@ -18,6 +18,10 @@ class Backend(Protocol):
     def AFTER_ERASURE(self) -> str:  # noqa: N802
         """What can still hold an erased value."""
 
+    @property
+    def LONGEST_WAIT(self) -> float:  # noqa: N802
+        """Seconds for which a write may have to wait its turn."""
+
     def make_engine(self, url: URL, *, create: bool) -> Engine: ...
 
     def begin_writing(self, connection: Connection) -> None:

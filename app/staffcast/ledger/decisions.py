@@ -146,7 +146,7 @@ class DecisionLog:
         return min(self._segment, earliest)
 
     def _append(self, rows: Sequence[Row]) -> None:
-        if not self._lock.acquire(timeout=PATIENCE):
+        if not self._lock.acquire(timeout=self._backend.LONGEST_WAIT):
             raise UnavailableError("The decision log is unavailable: it is not keeping up.")
         try:
             self._write(rows)

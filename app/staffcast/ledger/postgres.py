@@ -23,6 +23,7 @@ AFTER_ERASURE = (
     "`staffcast decisions vacuum`, and its write-ahead log until that is recycled. "
     "Backups are not reached."
 )
+LONGEST_WAIT = PATIENCE
 
 # Every query has an index made for it. After a burst of rows, stale statistics hide that.
 _SETTINGS = f"""SET LOCAL statement_timeout = '{PATIENCE}s';

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, Engine, Row, and_, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, and_, func, select
 
 from staffcast.ledger import tables
 from staffcast.ledger.database import backend_of, transaction
@@ -13,6 +13,8 @@ from staffcast.ledger.decisions import RUN, Decision, as_rows
 from staffcast.ledger.keys import COMMAND_LINE
 from staffcast.ledger.outcomes import OutcomeChanges, change_outcomes
 from staffcast.ledger.tables import day_number, day_of, now, runs, scores, tag_of
+
+_READ_ROWS = 5000
 
 
 class Run(NamedTuple):
@@ -96,12 +98,15 @@ def scores_of(engine: Engine, run: Run) -> dict[str, Score]:
 
 
 def read_scores(connection: Connection, at: int, *columns: str) -> list[list[Any]]:
-    """Some columns of one run's scores, read in parts so that no query is long."""
-    query = select(*(scores.c[name] for name in columns)).where(scores.c.at == at)
-    part = 2**13
+    """Some columns of one run's scores. Runs take turns, so its rows lie together."""
+    # `+ 0` keeps the planner from walking the whole table in the order of `seq`.
+    ends = select(func.min(scores.c.seq + 0), func.max(scores.c.seq + 0)).where(scores.c.at == at)
+    first, last = connection.execute(ends).one()
+    query = select(*(scores.c[name] for name in columns)).where(scores.c.at + 0 == at)
     found: list[list[Any]] = [[] for _ in columns]
-    for tag in range(0, 2**16, part):
-        rows = connection.execute(query.where(scores.c.tag.between(tag, tag + part - 1))).all()
+    for start in range(first, last + 1, _READ_ROWS) if first else ():
+        part = scores.c.seq.between(start, start + _READ_ROWS - 1)
+        rows = connection.execute(query.where(part)).all()
         for column, values in zip(found, zip(*rows, strict=True), strict=False):
             column += values
     return found

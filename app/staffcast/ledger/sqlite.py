@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc
 from sqlalchemy.dialects import sqlite as dialect
@@ -17,6 +17,7 @@ from staffcast.ledger.backend import PATIENCE, Row
 from staffcast.ledger.tables import decisions, metadata
 
 AFTER_ERASURE = "The values are gone from the database files. Backups of them are not reached."
+LONGEST_WAIT = 30
 
 _PRAGMAS = (
     "journal_mode = WAL",
@@ -24,6 +25,7 @@ _PRAGMAS = (
     "secure_delete = ON",
     "temp_store = MEMORY",  # or statement journals would put rows in temporary files
     "wal_autocheckpoint = 500",  # requests wait for a checkpoint, so keep each one short
+    "journal_size_limit = 16000000",  # or the -wal file would stay the size of the largest run
 )
 _CHECK_SECONDS = 0.02  # between looks at whether the file is still there
 _REMOVED = (
@@ -33,17 +35,28 @@ _MOST_ROWS = 2048  # times the columns, within SQLite's limit of 32,766 paramete
 
 
 class _Cursor(sqlite3.Cursor):
-    """Asks for a busy lock every few milliseconds. SQLite's own pauses grow to 100 ms."""
+    """Asks for a busy lock every few milliseconds. SQLite's own pauses grow to 100 ms.
+
+    It waits longer for a holder that is still writing, such as a run.
+    """
 
     def execute(self, sql: str, parameters: Any = (), /) -> Self:
-        deadline = time.monotonic() + PATIENCE
+        started = time.monotonic()
         while True:
             try:
                 return super().execute(sql, parameters)
             except sqlite3.OperationalError as error:
                 busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-                if not busy or time.monotonic() > deadline:
+                if not (busy and self._is_worth_waiting(time.monotonic() - started)):
                     raise
+
+    def _is_worth_waiting(self, waited: float) -> bool:
+        if waited < PATIENCE:
+            return True
+        wal = files_of(cast(_Connection, self.connection).path)[1]
+        with suppress(OSError):
+            return waited < LONGEST_WAIT and time.time() - wal.stat().st_mtime < PATIENCE
+        return False
 
 
 class _Connection(sqlite3.Connection):
