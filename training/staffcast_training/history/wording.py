@@ -40,7 +40,7 @@ def _conditional(wording: Wording, when: Condition) -> Wording:
             unit=phrase.unit,
             text=f"{phrase.text}, and {condition}",
             negative=phrase.negative and f"{phrase.negative}, and {condition}",
-            zero=f"{name}: zero, or does not apply",
+            zero=f"{_noun(when.source)} not {when.limit:g} {when.side}, or zero {wording.name}",
         ),
     )
 
