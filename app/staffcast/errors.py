@@ -18,8 +18,19 @@ class Problem(NamedTuple):
         return f"{self.field}: {self.message}"
 
 
+class Choice(NamedTuple):
+    """An option that would settle an error, for a program that wants to offer it."""
+
+    parameter: str
+    options: Sequence[str]
+
+
 class InputError(StaffcastError):
     """A file, record or option cannot be used as it is."""
+
+    def __init__(self, message: str, *, choice: Choice | None = None) -> None:
+        super().__init__(message)
+        self.choice = choice
 
 
 class RecordError(InputError):

@@ -12,6 +12,8 @@ OPEN, ANY_KEY = "open", "any key"
 NEEDS = {
     "POST /predict/{task}": "score",
     "POST /predict/{task}/batch": "score",
+    "POST /inspect/{task}": "score",
+    "GET /key": ANY_KEY,
     "POST /explain/{task}": "score",
     "POST /what-if/{task}": "score",
     "POST /forecast/attrition": "score",

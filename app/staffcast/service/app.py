@@ -15,6 +15,8 @@ from staffcast.service.routes import (
     forecast,
     health,
     inference_protocol,
+    inspection,
+    key,
     models,
     pages,
     predict,
@@ -37,8 +39,8 @@ def create_app(service: Service) -> Gate:
         openapi_url=None,  # routes/pages.py serves it, for the live models
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    routes = predict, explain, forecast, drift, models, decisions, inference_protocol, health, pages
-    for module in routes:
+    scoring = predict, inspection, explain, forecast, drift, models
+    for module in (*scoring, decisions, key, inference_protocol, health, pages):
         app.include_router(module.router)
     for path, folder in pages.STATIC.items():
         app.mount(path, folder)

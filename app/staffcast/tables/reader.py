@@ -19,7 +19,7 @@ from staffcast.tables.layout import unnamed, with_asides
 from staffcast.tables.limits import FILE_LIMITS, UPLOAD_LIMITS, Limits
 from staffcast.tables.parquet import PARQUET, read_parquet
 from staffcast.tables.table import DAMAGED, Table
-from staffcast.tables.text import UNDECODABLE, check_encoding, open_text
+from staffcast.tables.text import UNDECODABLE, USUAL_ENCODINGS, check_encoding, open_text
 from staffcast.tables.workbooks.reader import XLS, XLSX, open_workbook, read_workbook, tables_in
 
 _OTHER_FILES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b")
@@ -110,7 +110,7 @@ def _opened(source: Path | bytes) -> Iterator[BinaryIO]:
             yield file
         # The libraries' own messages quote cells.
         except UnicodeError:
-            raise InputError(UNDECODABLE) from None
+            raise InputError(UNDECODABLE, choice=USUAL_ENCODINGS) from None
         except _DAMAGE:
             raise InputError(DAMAGED) from None
 

@@ -5,12 +5,16 @@ from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
-from staffcast.errors import InputError
+from staffcast.errors import Choice, InputError
 
 _OPTION = "--encoding (in a request, ?encoding=)"
 UNDECODABLE = (
     f"The file's text cannot be decoded. Name its encoding with {_OPTION}, such as cp1250, "
     "cp1251, cp932 or gbk, or save it as CSV in UTF-8."
+)
+USUAL_ENCODINGS = Choice(
+    "encoding",
+    ("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "gbk", "big5", "cp949"),
 )
 
 _UNICODE = ["utf_8", "utf_16", "utf_32"]

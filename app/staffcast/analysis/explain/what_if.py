@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from math import isnan
 from typing import Any
 
+from staffcast.analysis.explain.explainer import Explainer
 from staffcast.errors import Problem, RecordError
 from staffcast.inference.model import DECIMALS
 from staffcast.inference.predictor import Predictor
@@ -19,9 +20,16 @@ _LONGEST_KEY = 100
 
 
 def what_if(
-    predictor: Predictor, record: Record, scenarios: Sequence[Changes], today: date
+    predictor: Predictor,
+    record: Record,
+    scenarios: Sequence[Changes],
+    today: date,
+    explainer: Explainer | None = None,
 ) -> dict[str, Any]:
-    """The record's prediction, with `scenarios`: a prediction and a change for each, in order."""
+    """The record's prediction, with `scenarios`: a prediction and a change for each, in order.
+
+    With an explainer, each scenario has its factors too.
+    """
     changed: list[Record] = []
     problems: list[Problem] = []
     for index, changes in enumerate(scenarios):
@@ -42,10 +50,16 @@ def what_if(
                 "prediction": answer["prediction"],
                 "band": answer["band"],
                 "warnings": _warnings(predictor, record, after),
+                **(_reasons(explainer, after) if explainer else {}),
             }
             for changes, after, answer in zip(scenarios, changed, answers, strict=True)
         ]
     }
+
+
+def _reasons(explainer: Explainer, changed: Record) -> dict[str, Any]:
+    explanation = explainer.explain(changed)
+    return {part: explanation[part] for part in ("factors", "groups") if part in explanation}
 
 
 def _by_name(predictor: Predictor, changes: Changes) -> dict[str, object]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from staffcast.analysis.forecast.results import Figures, Forecast
-from staffcast.tables.writer import write_table
+from staffcast.tables.writer import workbook_bytes, write_table
 
 _FORMATS = {
     "expected_leavers": "#,##0.0",
@@ -17,6 +17,14 @@ _FORMATS = {
 
 
 def write_forecast(result: Forecast, path: Path) -> None:
+    write_table([_as_table(result)], path, formats=_FORMATS)
+
+
+def forecast_workbook(result: Forecast) -> bytes:
+    return workbook_bytes([_as_table(result)], formats=_FORMATS)
+
+
+def _as_table(result: Forecast) -> pl.DataFrame:
     rows = result.rows()
     figures = pl.DataFrame([_cells(result, each) for _, each in rows], infer_schema_length=None)
     # Only the first row has the warnings, so that they are not read as one group's.
@@ -31,7 +39,7 @@ def write_forecast(result: Forecast, path: Path) -> None:
         pl.Series(_unused(header, table.columns), [values[at] for values, _ in rows], pl.String)
         for at, header in enumerate(result.group_columns or ["group"])
     ]
-    write_table([pl.DataFrame(names).hstack(table)], path, formats=_FORMATS)
+    return pl.DataFrame(names).hstack(table)
 
 
 def _cells(result: Forecast, figures: Figures) -> dict[str, float | None]:

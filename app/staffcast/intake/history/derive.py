@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from staffcast.bundle.history import HistoryRecipe
-from staffcast.errors import InputError
+from staffcast.errors import Choice, InputError
 from staffcast.intake.history.given import GivenTable, recognise
 from staffcast.intake.history.measures import Measures
 from staffcast.intake.history.rows import read_rows
@@ -29,7 +29,8 @@ def sort_out(recipe: HistoryRecipe, given: Sequence[GivenTable]) -> tuple[Parts,
         listed = "; ".join(f"{table.name} ({', '.join(table.headers)})" for table in missing)
         raise InputError(
             f"These history tables are needed, and were not given: {listed}. Give each with "
-            "--history FILE (in an upload, a part named `history`; in Python, history=[...])."
+            "--history FILE (in an upload, a part named `history`; in Python, history=[...]).",
+            choice=Choice("history", [table.name for table in missing]),
         )
     return parts, warnings
 

@@ -38,6 +38,7 @@ def examples_by_route(predictor: Predictor, *, with_learnt: bool) -> dict[str, E
     examples = {
         "predict": Example(records[0], _PREDICTION_ID | predictor.answer([first])[0]),
         "predict_batch": Example({"records": records[:2]}, {"results": results}),
+        "inspect_batch": Example({"records": records[:2]}),
         "try_changes": Example(
             {"record": records[0], "scenarios": changes},
             _PREDICTION_ID | what_if(predictor, first, changes, today),

@@ -103,12 +103,12 @@ class JsonLinesAnswer(LongAnswer):
 
     async def _lines(self, request: Request, pieces: AsyncGenerator[Results, None]) -> Chunks:
         async with aclosing(pieces):
-            heading, *first = _shown(await anext(pieces))
+            heading, *first = shown(await anext(pieces))
             self.headers[ROWS_HEADER] = str(orjson.loads(heading)["rows"])
             yield b"\n".join([*first, b""])
             try:
                 async for piece in pieces:
-                    yield b"\n".join([*_shown(piece), b""])
+                    yield b"\n".join([*shown(piece), b""])
             except Exception as error:
                 yield orjson.dumps({"problem": problem_document(request, error)}) + b"\n"
 
@@ -122,14 +122,14 @@ def batch_answer(request: Request, pieces: AsyncGenerator[Results, None]) -> Res
 
 async def _as_one_document(pieces: AsyncGenerator[Results, None]) -> Chunks:
     async with aclosing(pieces):
-        _heading, *first = _shown(await anext(pieces))
+        _heading, *first = shown(await anext(pieces))
         yield b'{"results":[' + b",".join(first)
         async for piece in pieces:
-            yield b",".join([b"", *_shown(piece)])
+            yield b",".join([b"", *shown(piece)])
         yield b"]}"
 
 
-def _shown(results: Results) -> list[bytes]:
+def shown(results: Results) -> list[bytes]:
     return [result or _ERASED for result in results]
 
 

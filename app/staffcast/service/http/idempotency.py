@@ -33,4 +33,6 @@ def keyed(request: Request, *content: bytes) -> KeyedRequest | None:
     if not 0 < len(key) <= _LONGEST_KEY:
         raise RecordError([Problem("Idempotency-Key", f"expected 1 to {_LONGEST_KEY} characters")])
     secret = bearer_secret(headers.get(b"authorization", b"")).encode()
-    return keyed_request(secret, key, scope["path"].encode(), scope["query_string"], *content)
+    # Kept columns are no part of what is logged or stored, so a repeat may ask for others.
+    query = b"&".join(p for p in scope["query_string"].split(b"&") if not p.startswith(b"keep="))
+    return keyed_request(secret, key, scope["path"].encode(), query, *content)

@@ -7,7 +7,7 @@ import orjson
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import iter_route_contexts
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -42,12 +42,18 @@ class FieldProblem(BaseModel):
     message: str
 
 
+class Choice(BaseModel):
+    parameter: str = Field(description="`sheet`, `encoding`, or the form's `history` parts.")
+    options: list[str] = Field(description="Sheets, usual encodings, or the tables still needed.")
+
+
 class ProblemDocument(BaseModel):
     type: str
     title: str
     status: int
     detail: str
     errors: list[FieldProblem] = []
+    choice: Choice | None = Field(None, description="What to add, for the request to be read.")
 
 
 async def answer_failure(request: Request, error: Exception) -> Response:
@@ -72,13 +78,16 @@ def problem_document(request: Request, error: Exception) -> dict[str, Any]:
         log_crash(error, request.scope["request_id"])
     else:
         without_frames(error)  # a future that it passed through still keeps it
-    return {
+    document: dict[str, Any] = {
         "type": "about:blank",
         "title": HTTPStatus(status).phrase,
         "status": status,
         "detail": detail,
         "errors": [each._asdict() for each in getattr(error, "problems", ())],
     }
+    if isinstance(error, InputError) and error.choice:
+        document["choice"] = error.choice._asdict()
+    return document
 
 
 def _allowed_methods(request: Request) -> str:

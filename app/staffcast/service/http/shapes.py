@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from staffcast.bundle.manifest import Band
 from staffcast.service.http.problems import FieldProblem
+from staffcast.values.words import Value
 
 
 class ModelStamp(BaseModel):
@@ -39,6 +40,7 @@ class Prediction(BaseModel):
 class RowResult(BaseModel):
     row: int = Field(description="As a spreadsheet counts the file's rows, or from 1 in a list.")
     employee_id: str | int | None
+    kept: dict[str, Value] | None = Field(None, description="Only with `?keep=COLUMN`.")
 
 
 class BatchPrediction(Prediction, RowResult):

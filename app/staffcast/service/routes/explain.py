@@ -1,12 +1,13 @@
 from collections.abc import Callable
 from datetime import date
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.explain.what_if import what_if
 from staffcast.decisions.recorder import as_decisions
+from staffcast.errors import InputError
 from staffcast.inference.model import LoadedModel
 from staffcast.ledger.decisions import WHAT_IF, Decision
 from staffcast.schema.records import Record
@@ -27,6 +28,7 @@ from staffcast.service.state import Service
 from staffcast.values.words import Value
 
 MOST_SCENARIOS = 1000
+MOST_EXPLAINED_SCENARIOS = 10
 
 router = APIRouter(tags=["Understand"])
 
@@ -61,6 +63,8 @@ class Scenario(BaseModel):
     prediction: bool
     band: str
     warnings: list[str]
+    factors: list[Factor] | None = Field(None, description="Only with `?explain=true`.")
+    groups: list[GroupEffect] | None = Field(None, description="The same, for performance.")
 
 
 class WhatIf(Prediction):
@@ -84,14 +88,22 @@ async def explain(
 
 @router.post("/what-if/{task}", response_model=WhatIf, openapi_extra=takes(Scenarios) | IDEMPOTENT)
 async def try_changes(
-    caller: Scorer, predictor: ModelAtHorizon, day: Day, request: Request
+    caller: Scorer,
+    service: Parts,
+    predictor: ModelAtHorizon,
+    day: Day,
+    request: Request,
+    explain: Annotated[bool, Query(description="Give each scenario's factors.")] = False,
 ) -> Response:
     """Score one employee as they are, and under each set of changes."""
 
     def answer(body: bytes) -> tuple[Record, dict[str, Any]]:
         asked = parse_body(body, Scenarios)
         record = predictor.intake.record(asked.record, day)
-        return record, what_if(predictor, record, asked.scenarios, day)
+        if explain and len(asked.scenarios) > MOST_EXPLAINED_SCENARIOS:
+            raise InputError(f"Ask to explain at most {MOST_EXPLAINED_SCENARIOS} scenarios.")
+        explainer = service.explainer(predictor) if explain else None
+        return record, what_if(predictor, record, asked.scenarios, day, explainer)
 
     return await _logged(request, answer, predictor, caller.name, WHAT_IF, day)
 

@@ -2,7 +2,6 @@ from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from orjson import dumps
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.forecast.leavers import columns_named, forecast
@@ -21,6 +20,7 @@ from staffcast.service.http.dependencies import (
 )
 from staffcast.service.http.openapi import RecordOrBadRow, takes
 from staffcast.service.http.queries import Horizon, Options, Version
+from staffcast.service.http.workbooks import XLSX_CONTENT, wants_workbook, workbook_answer
 from staffcast.service.parsing import parse_body
 from staffcast.service.running.people import records_roster
 from staffcast.tables.limits import Limits
@@ -35,21 +35,28 @@ class Staff(BaseModel, extra="forbid"):
     sum: str | None = Field(None, description="A key to total over leavers, such as salary.")
 
 
-@router.get("/forecast/attrition", response_model=Forecast)
+@router.get(
+    "/forecast/attrition", response_model=Forecast, responses={200: {"content": XLSX_CONTENT}}
+)
 async def latest_forecast(
     caller: Forecaster,
     service: Parts,
+    request: Request,
     horizon: Annotated[
         str | None, Query(description="One that the run stored, such as 6m. Default: its own.")
     ] = None,
 ) -> Response:
     """The forecast that the latest `staffcast run attrition` stored."""
     months = None if horizon is None else read_horizon(horizon)
-    return JsonBytes(dumps(await service.light.run(stored_forecast, service.engine, months)))
+    stored = await service.light.run(stored_forecast, service.engine, months)
+    return await service.light.run(_as_asked, request, Forecast.model_validate(stored))
 
 
 @router.post(
-    "/forecast/attrition", response_model=Forecast, openapi_extra=takes(Staff, or_file=True)
+    "/forecast/attrition",
+    response_model=Forecast,
+    responses={200: {"content": XLSX_CONTENT}},
+    openapi_extra=takes(Staff, or_file=True),
 )
 async def forecast_leavers(
     caller: Scorer,
@@ -66,7 +73,7 @@ async def forecast_leavers(
     performance = service.models.live.get("performance")
     people = await read_people(request)
 
-    def work(limits: Limits) -> str:
+    def work(limits: Limits) -> Response:
         sent = Staff(records=[]) if people.is_file else parse_body(people.body, Staff)
         if (group_by and sent.group_by) or (summed and sent.sum):
             raise InputError("Give group_by and sum in the body or in the address, not in both.")
@@ -76,7 +83,15 @@ async def forecast_leavers(
             staff = people.file_roster(attrition, asked, limits)
         else:
             staff = records_roster(attrition, sent.records, asked, limits)
-        return forecast(attrition, staff, groups, performance, summed=column).model_dump_json()
+        return _as_asked(request, forecast(attrition, staff, groups, performance, summed=column))
 
     async with while_caller_waits(request.receive):
-        return JsonBytes(await service.jobs.run(people.load, work))
+        return await service.jobs.run(people.load, work)
+
+
+def _as_asked(request: Request, figures: Forecast) -> Response:
+    if not wants_workbook(request):
+        return JsonBytes(figures.model_dump_json())
+    from staffcast.analysis.forecast.export import forecast_workbook  # it needs Polars
+
+    return workbook_answer(forecast_workbook(figures), "attrition-forecast")

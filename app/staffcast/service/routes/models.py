@@ -37,6 +37,7 @@ class ModelCard(BaseModel):
     demo: bool
     outcome: str = Field(description="What a probability is the chance of.")
     horizon: str | None
+    horizon_months: int | None = Field(description="The most that `?horizon=` may ask for.")
     recipe: Recipe
     trained_at: datetime
     training_rows: int

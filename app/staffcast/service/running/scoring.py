@@ -15,6 +15,7 @@ from staffcast.intake.roster import Roster
 from staffcast.ledger.replies import Instalment, KeyedRequest, Part
 from staffcast.service import limits
 from staffcast.service.running.jobs import PARSED_JSON_BYTES, RECORD_VALUE_BYTES, Job, Jobs, Load
+from staffcast.service.running.kept import Kept
 from staffcast.tables.limits import Limits
 
 Results = Sequence[bytes | None]  # JSON, or None for a stored one whose person has been erased
@@ -29,6 +30,7 @@ class Opened(NamedTuple):
 
     decisions: RosterDecisions
     heading: dict[str, Any]  # what its answer says beside the results
+    kept: Kept | None = None
 
 
 class Scoring(NamedTuple):
@@ -36,6 +38,7 @@ class Scoring(NamedTuple):
     body_bytes: int
     open: Callable[[Limits], Opened]
     keyed: KeyedRequest | None
+    keeps_columns: bool = False
 
 
 async def results_of(
@@ -51,6 +54,9 @@ async def results_of(
             else:
                 opened = opened or await _open(job, scoring)
                 results, is_last = await job.step(_next_piece, recorder, opened, keyed, given)
+            if results and scoring.keeps_columns:  # which are never stored, so a repeat reads too
+                opened = opened or await _open(job, scoring)
+                results = await job.step(_with_kept, opened, results, given)
             if results:
                 given += len(results)
                 yield results
@@ -80,6 +86,14 @@ def _next_piece(
     parts = list(map(Part, ids, results))
     [won] = recorder.commit_once([Instalment(keyed, piece.decisions, parts, given, piece.is_last)])
     return (results, piece.is_last) if won else ([], False)
+
+
+def _with_kept(opened: Opened, results: Results, given: int) -> Results:
+    assert opened.kept
+    if given:
+        return opened.kept.beside(results, given - 1)
+    heading, *rows = results
+    return [heading, *opened.kept.beside(rows, 0)]
 
 
 def _footprint(roster: Roster, body_bytes: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from staffcast.errors import InputError
+from staffcast.errors import Choice, InputError
 from staffcast.tables.cells import text_bytes
 from staffcast.tables.layout import OPENING_ROWS, find_header, without_fillers
 from staffcast.tables.limits import Limits
@@ -46,11 +46,17 @@ def read_workbook(book: Workbook, name: str | None, limits: Limits) -> Table:
     return replace(table, frame=frame, notes=header.notes + notes)
 
 
+def _sheets(book: Workbook) -> Choice:
+    return Choice("sheet", [name for name in book.names if book.is_visible(name)])
+
+
 def _named_sheet(book: Workbook, wanted: str) -> Sheet:
     for name in book.names:
         if name.strip().casefold() == wanted.strip().casefold():
             return book.read(name)
-    raise InputError(f"The workbook has no such sheet. It has: {', '.join(book.names)}.")
+    raise InputError(
+        f"The workbook has no such sheet. It has: {', '.join(book.names)}.", choice=_sheets(book)
+    )
 
 
 def _only_table(book: Workbook) -> Sheet:
@@ -59,6 +65,7 @@ def _only_table(book: Workbook) -> Sheet:
     if second:
         raise InputError(
             f"The workbook has several tables. Its sheets are: {', '.join(book.names)}. "
-            "Choose one with --sheet (in a request, ?sheet=)."
+            "Choose one with --sheet (in a request, ?sheet=).",
+            choice=_sheets(book),
         )
     return first or book.read(book.names[0])
