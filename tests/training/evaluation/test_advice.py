@@ -38,8 +38,8 @@ def advice(auc_interval, *past, has_skill=True, warnings=()):
     ("auc_interval", "past", "fit_for", "phrase"),
     [
         ((0.71, 0.77), [], "individuals", "0.740 (95% interval 0.710 to 0.770)"),
-        ((0.65, 0.95), [], "teams", "whole interval at 0.70"),
-        ((0.71, 0.77), [(0.61, True), (0.74, True)], "teams", "averaged 0.675"),
+        ((0.62, 0.95), [], "teams", "whole interval at 0.65"),
+        ((0.71, 0.77), [(0.55, True), (0.72, True)], "teams", "averaged 0.635"),
         ((0.71, 0.77), [(0.72, False), (0.74, False)], "individuals", "totals as rough"),
         ((0.60, 0.64), [(0.62, False)], "teams", "its forecast missed"),
         ((0.60, 0.64), [(0.62, False), (None, False), (0.6, True)], "nothing", "1 of 3 dates"),

@@ -7,8 +7,8 @@ from staffcast.bundle.advice import Advice, FitFor
 from staffcast.bundle.back_test import PastForecast
 from staffcast.bundle.manifest import Evaluation
 from staffcast.tasks import Task
-from staffcast_training.evaluation.skill import FAIR_AUC
 
+RANKING_AUC = 0.65  # the least that the evidence must support, for scoring one person
 SUSPICIOUS_AUC = 0.98
 TOO_GOOD = (
     "Real HR data is rarely this predictable. If an input gives the answer away, the test is "
@@ -55,7 +55,7 @@ def _judge(
         return "teams", f"{doubt} It does beat chance, so it can compare large groups.{totals}"
     ranking = (
         f"It ranks people well enough to {_INDIVIDUAL_USES[task]}, though never to decide alone: "
-        f"its ROC AUC is {_auc(evaluation)}, where that needs {FAIR_AUC:.2f} or more."
+        f"its ROC AUC is {_auc(evaluation)}, where that needs {RANKING_AUC:.2f} or more."
     )
     if totals_fail:
         return "individuals", f"{ranking} Treat its totals as rough.{totals}"
@@ -63,17 +63,17 @@ def _judge(
 
 
 def _doubt_about_ranking(evaluation: Evaluation, back_test: Sequence[PastForecast]) -> str | None:
-    if evaluation.intervals["roc_auc"][0] < FAIR_AUC:
+    if evaluation.intervals["roc_auc"][0] < RANKING_AUC:
         return (
             f"The test does not support scoring one person. Its ROC AUC is {_auc(evaluation)}, "
-            f"and that needs the whole interval at {FAIR_AUC:.2f} or more."
+            f"and that needs the whole interval at {RANKING_AUC:.2f} or more."
         )
     past_aucs = [past.roc_auc for past in back_test[-_RECENT_DATES:] if past.roc_auc is not None]
-    if past_aucs and fmean(past_aucs) < FAIR_AUC:
+    if past_aucs and fmean(past_aucs) < RANKING_AUC:
         return (
             f"Its ROC AUC is {_auc(evaluation)} on the latest test, but averaged "
             f"{fmean(past_aucs):.3f} in the last back-tests. Scoring one person needs "
-            f"{FAIR_AUC:.2f}."
+            f"{RANKING_AUC:.2f}."
         )
     return None
 
