@@ -49,4 +49,7 @@ class Fitted(Protocol):
         """Inputs, made from these, on which a wrong export would be most likely to show."""
 
     def refit(self, examples: Examples, progress: Progress) -> "Fitted":
-        """The same recipe on more rows, with the same fields as were first offered."""
+        """The same recipe on more rows, with the same fields as were first offered.
+
+        On a dated table, it may choose other columns among them.
+        """

@@ -34,7 +34,10 @@ from staffcast_training.report.page import REPORT_FILE, render_report
 from staffcast_training.summary.summarise import summarise
 
 _COMMON = ("staffcast", "numpy", "scikit-learn", "joblib", "onnx")
-_LIBRARIES = {"attrition": _COMMON, "performance": (*_COMMON, "tensorflow", "keras", "tf2onnx")}
+_LIBRARIES = {
+    "attrition": (*_COMMON, "catboost"),
+    "performance": (*_COMMON, "tensorflow", "keras", "tf2onnx"),
+}
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -53,17 +54,19 @@ class Teacher:
     weights: Floats  # (models,)
     intercept: float
     out_of_fold: Probabilities  # for the folds' validation rows, in the order of the rows
+    by_fold: Sequence["Teacher"] = ()  # each owes nothing to its own fold's validation rows
 
     def predict(self, matrix: Matrix) -> Probabilities:
         pieces = np.array_split(matrix, 1 + len(matrix) // _PIECE_ROWS)
-        return np.concatenate(side_by_side(self._predict_piece, pieces))
+        return np.concatenate(side_by_side(self.predict_here, pieces))
 
     def refit(self, matrix: Matrix, outcome: Outcome, seed: int) -> "Teacher":
         """The same members and weights, on more rows."""
         models = side_by_side(lambda member: _fit(member, matrix, outcome, seed), self.members)
         return replace(self, models=models)
 
-    def _predict_piece(self, matrix: Matrix) -> Probabilities:
+    def predict_here(self, matrix: Matrix) -> Probabilities:
+        """On the caller's own thread."""
         log_odds = np.full(len(matrix), self.intercept)
         for model, weight in zip(self.models, self.weights, strict=True):
             log_odds += weight * _log_odds(model, matrix)
@@ -76,18 +79,29 @@ def fit_teacher(
     """Weigh the members over `folds`, which may cover only a sample, then fit them on every row."""
     folds = [(training, validation) for training, validation in folds if len(validation)]
 
-    def validate(fold: Fold) -> Floats:  # (validation rows, members)
+    def validate(fold: Fold) -> tuple[list[Any], Floats]:
+        """The members, and their (validation rows, members) log-odds."""
         training, validation = fold
-        models = (_fit(one, matrix[training], outcome[training], seed) for one in members)
-        return np.column_stack([_log_odds(model, matrix[validation]) for model in models])
+        models = [_fit(one, matrix[training], outcome[training], seed) for one in members]
+        return models, np.column_stack([_log_odds(model, matrix[validation]) for model in models])
 
-    opinions = np.concatenate(side_by_side(validate, folds))
+    validated = side_by_side(validate, folds)
+    opinions = np.concatenate([said for _, said in validated])
     rows = np.concatenate([validation for _, validation in folds])
     fold = np.repeat(np.arange(len(folds)), [len(validation) for _, validation in folds])
+
+    # Each fold is blended with weights from the others, or the result would flatter the blend.
+    by_fold = []
+    for index, (models, said) in enumerate(validated):
+        weights, intercept = _blend(opinions[fold != index], outcome[rows][fold != index])
+        unseen, used = expit(said @ weights + intercept), weights > 0
+        kept = [*compress(members, used)], [*compress(models, used)]
+        by_fold.append(Teacher(*kept, weights[used], intercept, unseen))
+    out_of_fold = np.concatenate([each.out_of_fold for each in by_fold])[np.argsort(rows)]
+
     weights, intercept = _blend(opinions, outcome[rows])
-    chosen = [member for member, weight in zip(members, weights, strict=True) if weight]
-    out_of_fold = _blend_out_of_fold(opinions, outcome[rows], fold)[np.argsort(rows)]
-    weighed = Teacher(chosen, [], weights[weights > 0], intercept, out_of_fold)
+    chosen = [*compress(members, weights)]
+    weighed = Teacher(chosen, [], weights[weights > 0], intercept, out_of_fold, by_fold)
     return weighed.refit(matrix, outcome, seed)
 
 
@@ -135,15 +149,6 @@ def _regress(opinions: Floats, outcome: Outcome, allowed: list[bool]) -> tuple[F
     bounds = [(0, None if use else 0) for use in allowed] + [(None, None)]
     best = minimize(loss_and_gradient, np.zeros(len(penalty)), jac=True, bounds=bounds).x
     return best[:-1], float(best[-1])
-
-
-def _blend_out_of_fold(opinions: Floats, outcome: Outcome, fold: Rows) -> Probabilities:
-    """Blend each fold with weights from the other folds, or the result would flatter the blend."""
-    log_odds = np.empty(len(outcome))
-    for inside in (fold == index for index in np.unique(fold)):
-        weights, intercept = _blend(opinions[~inside], outcome[~inside])
-        log_odds[inside] = opinions[inside] @ weights + intercept
-    return np.asarray(expit(log_odds))
 
 
 def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

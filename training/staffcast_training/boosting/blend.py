@@ -12,18 +12,19 @@ from scipy.special import logit
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import SplineTransformer
+from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, SplineTransformer
 
 from staffcast.schema.encoder import Matrix
+from staffcast_training.boosting import combinations
 from staffcast_training.examples import Examples
-from staffcast_training.gokf.table import dense, numbers
-from staffcast_training.teacher import Floats, Fold, Member, Teacher, fit_teacher
+from staffcast_training.gokf.table import categories, dense, numbers
+from staffcast_training.teacher import Floats, Fold, Member, Teacher, fit_teacher, side_by_side
 
 FOREST_ROWS = 10_000
 CURVED_CELLS = 1_000_000  # rows times fields
 SUREST = 1e-4
-_PIECE_ROWS = 20_000
+_PIECE_ROWS = 10_000
 
 
 class Blend(NamedTuple):
@@ -33,8 +34,15 @@ class Blend(NamedTuple):
     def scores(self, matrix: Matrix) -> Floats:
         """(rows,) log-odds for (rows, fields) inputs."""
         pieces = np.array_split(matrix, 1 + len(matrix) // _PIECE_ROWS)
-        chances = [self.teacher.predict(self.encoder.transform(piece)) for piece in pieces]
-        return _log_odds(np.concatenate(chances))
+        return np.concatenate(side_by_side(self.scores_here, pieces))
+
+    def scores_here(self, matrix: Matrix) -> Floats:
+        """The same, on the caller's own thread."""
+        return _log_odds(self.teacher.predict_here(self.encoder.transform(matrix)))
+
+    @property
+    def by_fold(self) -> list["Blend"]:
+        return [Blend(self.encoder, teacher) for teacher in self.teacher.by_fold]
 
 
 def fit_blend(examples: Examples, folds: Sequence[Fold], seed: int) -> Blend:
@@ -50,7 +58,15 @@ def fit_blend(examples: Examples, folds: Sequence[Fold], seed: int) -> Blend:
         Member(_boosted(seed, leaves=24, rounds=rounds, rate=0.08), rows),
         Member(ExtraTreesClassifier(min(2 * rounds, 120), random_state=seed), FOREST_ROWS),
     ]
-    return _blend(members, examples, folds, seed)
+    encoder = dense(examples.fields)
+    if combinations.suits(examples.fields, rows):
+        # It takes the fields as they are, which follow the other members' features.
+        encoder = FeatureUnion([("dense", encoder), ("fields", "passthrough")])
+        width = len(examples.fields)
+        members = [_shown(slice(-width), member) for member in members]
+        model = combinations.Combinations(categories(examples.fields), seed)
+        members.append(_shown(slice(-width, None), Member(model)))
+    return _blend(members, encoder, examples, folds, seed)
 
 
 def rescore(examples: Examples, seed: int) -> Floats:
@@ -62,13 +78,21 @@ def rescore(examples: Examples, seed: int) -> Floats:
         Member(ExtraTreesClassifier(min(2 * rounds, 40), random_state=seed), FOREST_ROWS),
     ]
     folds = list(examples.folds(3, seed))
-    return _log_odds(_blend(members, examples, folds, seed).teacher.out_of_fold)
+    return _log_odds(
+        _blend(members, dense(examples.fields), examples, folds, seed).teacher.out_of_fold
+    )
 
 
-def _blend(members: list[Member], examples: Examples, folds: Sequence[Fold], seed: int) -> Blend:
-    encoder = dense(examples.fields)
+def _blend(
+    members: list[Member], encoder: Any, examples: Examples, folds: Sequence[Fold], seed: int
+) -> Blend:
     features = encoder.fit_transform(examples.matrix)
     return Blend(encoder, fit_teacher(members, features, examples.outcome, folds, seed))
+
+
+def _shown(columns: slice, member: Member) -> Member:
+    only = FunctionTransformer(lambda features: features[:, columns])
+    return member._replace(model=make_pipeline(only, member.model))
 
 
 def _linear(c: float) -> Any:

@@ -1,6 +1,6 @@
 """The attrition model, from examples to the files of a bundle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +21,15 @@ from staffcast_training.gokf.selection import Search, select
 
 TREES_FILE = "gbt.joblib"
 
+_FITS = {"default": fit_default, "paper": fit_paper}
+
 
 @dataclass(frozen=True)
 class AttritionModel:
     estimator: Any  # a scikit-learn pipeline over the encoded, selected fields
     fields: tuple[Field, ...]
     search: Search
-    validation: Validation
+    validation: Validation  # of the first fit, which a refit keeps
     recipe: Recipe
     seed: int
 
@@ -50,7 +52,9 @@ class AttritionModel:
         return export.probes(self.estimator, self.fields, matrix)
 
     def refit(self, examples: Examples, progress: Progress) -> "AttritionModel":
-        return _fit(examples, self.search, self.recipe, self.seed, progress)
+        with threadpool_limits(1):
+            estimator, _ = _FITS[self.recipe](examples.select(self.columns), self.seed, progress)
+        return replace(self, estimator=estimator)
 
 
 def fit_attrition(
@@ -59,18 +63,12 @@ def fit_attrition(
     progress("Choosing the columns")
     with threadpool_limits(1):  # sums then come out the same however many cores there are
         search = select(examples, seed, rescore)
-    return _fit(examples, search, recipe, seed, progress)
-
-
-def _fit(
-    examples: Examples, search: Search, recipe: Recipe, seed: int, progress: Progress
-) -> AttritionModel:
-    selected = examples.select(search.kept)
-    fit = fit_paper if recipe == "paper" else fit_default
-    with threadpool_limits(1):
-        estimator, validation = fit(selected, seed, progress)
+        selected = examples.select(search.kept)
+        estimator, validate = _FITS[recipe](selected, seed, progress)
+        rows, probabilities = validate()
     if len(selected.fields) < len(examples.fields):
         # The columns were picked to suit the searched rows, so those rows would flatter them.
-        unseen = ~np.isin(examples.groups[validation.rows], search.groups)
-        validation = Validation(validation.rows[unseen], validation.probabilities[unseen])
+        unseen = ~np.isin(examples.groups[rows], search.groups)
+        rows, probabilities = rows[unseen], probabilities[unseen]
+    validation = Validation(rows, probabilities)
     return AttritionModel(estimator, selected.fields, search, validation, recipe, seed)

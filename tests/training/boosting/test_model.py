@@ -1,0 +1,26 @@
+"""What keeps the reported figures honest."""
+
+from dataclasses import replace
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from staffcast_training.boosting import model
+from staffcast_training.gokf.selection import Search, search_sample
+from tests.support.examples import leavers
+
+
+def test_columns_picked_by_luck_do_not_flatter_the_validation(monkeypatch):
+    """Of thousands of columns of noise, the few that best suit some rows predict those rows well."""
+    examples = leavers(400, noise=3000)[0]
+    examples = replace(examples, outcome=np.random.default_rng(1).permutation(examples.outcome))
+    searched = search_sample(examples, 0)
+    luck = (searched.outcome - searched.outcome.mean()) @ searched.matrix[:, 3:]
+    luckiest = sorted((3 + np.argsort(-np.abs(luck))[:40]).tolist())
+    search = Search((), luckiest, luckiest, clusters=None, groups=searched.groups)
+    monkeypatch.setattr(model, "select", lambda *_: search)
+
+    rows, scores = model.fit_attrition(examples, "paper", 0, lambda stage: None).validation
+    assert len(rows) > 150
+    assert not np.isin(examples.groups[rows], searched.groups).any()
+    assert roc_auc_score(examples.outcome[rows], scores) < 0.6
