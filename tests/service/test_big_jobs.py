@@ -35,7 +35,7 @@ def logged(server, name):
 @contextmanager
 def largest_job_under_way(server, name):
     body = table(name, limits.ROWS).write_csv().encode()
-    head = f"POST {BATCH}?reasons=1 HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
+    head = f"POST {BATCH} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
     with socket.create_connection(("127.0.0.1", server.port), timeout=120) as connection:
         connection.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         wait_until(lambda: logged(server, name))
@@ -44,9 +44,12 @@ def largest_job_under_way(server, name):
 
 @pytest.fixture
 def hasty_server(tmp_path, store):
-    """With a second in place of each minute."""
+    """With next to no time for a body or a shutdown, and pieces so small that a job is slow."""
     (tmp_path / "sitecustomize.py").write_text(
-        "from staffcast.service import limits\nlimits.BODY_SECONDS, limits.SHUTDOWN_SECONDS = 1, 0"
+        "from staffcast.service import limits\n"
+        "limits.BODY_SECONDS, limits.SHUTDOWN_SECONDS = 3, 0\n"
+        "from staffcast.decisions import rosters\n"
+        "rosters.PIECE_ROWS = 5"
     )
     with Server(tmp_path, store.root, PYTHONPATH=tmp_path) as server:
         yield server

@@ -47,6 +47,7 @@ async def results_of(
     """Pieces of results, in order. The first result is the heading, which has `rows`."""
     keyed, given, opened = scoring.keyed, 0, None
     must_look = keyed is not None
+    results: Results
     with jobs.begin() as job:
         while True:
             if keyed and must_look:
