@@ -18,6 +18,7 @@ import polars as pl
 
 from benchmarks.harness import peak_mb, print_table
 from benchmarks.workloads import as_workbook
+from staffcast.service.http.workbooks import XLSX
 from staffcast.service.limits import BULK_BYTES, JSON_CONTAINERS, JSON_VALUES, ROWS
 from staffcast.tables.limits import UPLOAD_LIMITS
 from tests.support.server import Server
@@ -48,9 +49,7 @@ def measure(workloads, seconds):
                 )
             is_alive = server.process.poll() is None
             peak = peak_mb(server.process.pid) if is_alive else float("inf")
-            rows.append(
-                (name, f"{len(trial.body) / 2**20:.1f}", *[" ".join(statuses), f"{peak:.0f}"])
-            )
+            rows.append((name, f"{len(trial.body) / 2**20:.1f}", " ".join(statuses), f"{peak:.0f}"))
             if peak > CAP_MB:
                 break
     print_table(f"Memory, capped at {CAP_MB} MB", ("Request", "MiB", "Status", "Peak MB"), rows)
@@ -77,6 +76,9 @@ def _trials(performance, attrition):
     csv = wide.write_csv().encode()
     yield "CSV with the most cells", Trial(batch, csv)
     yield "The same, with an idempotency key", Trial(batch, csv, (("Idempotency-Key", "1"),))
+    keep = "&".join(f"keep={name}" for name in wide.columns)
+    yield "The same, with every column kept", Trial(f"{batch}?{keep}", csv)
+    yield "The same, answered as xlsx", Trial(f"{batch}?{keep}", csv, (("Accept", XLSX),))
     wrong = pl.DataFrame(_wrong_records(names)).write_csv().encode()
     yield "CSV in which every cell is wrong", Trial(batch, wrong)
     yield "Parquet that unpacks to the most", Trial(batch, _long_cells_in_parquet(wide))
