@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from staffcast.errors import NotFoundError, UnavailableError
-from staffcast.ledger import sqlite
+from staffcast.ledger import sqlite_file
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog, new_ids
 from tests.ledger.samples import count, decision
@@ -77,7 +77,7 @@ def test_threads_and_connections_write_at_once(log, url):
 
 
 def test_a_lock_held_too_long_is_unavailable_until_it_is_released(sqlite_log, monkeypatch):
-    monkeypatch.setattr(sqlite, "PATIENCE", 0.05)
+    monkeypatch.setattr(sqlite_file, "PATIENCE", 0.05)
     with closing(sqlite3.connect(sqlite_log.engine.url.database)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(UnavailableError, match="locked"):
@@ -90,7 +90,7 @@ def test_a_lock_held_too_long_is_unavailable_until_it_is_released(sqlite_log, mo
 
 
 def test_a_writer_waits_for_a_long_job_that_is_still_writing(sqlite_log, monkeypatch):
-    monkeypatch.setattr(sqlite, "PATIENCE", 0.05)
+    monkeypatch.setattr(sqlite_file, "PATIENCE", 0.05)
     path = sqlite_log.engine.url.database
     with closing(sqlite3.connect(path)) as run, ThreadPoolExecutor(1) as threads:
         run.execute("BEGIN IMMEDIATE")

@@ -13,10 +13,10 @@ import orjson
 from sqlalchemy import URL, Engine
 
 from staffcast.errors import InputError, StaffcastError, UnavailableError
-from staffcast.ledger import sqlite
 from staffcast.ledger.copying import copy_rows
 from staffcast.ledger.database import VERSION_TABLE, backend_of, open_database, transaction
 from staffcast.ledger.decisions import new_ids
+from staffcast.ledger.sqlite_file import files_of, path_of
 from staffcast.ledger.tables import backups
 
 _SEAL = "staffcast_seal"  # a table that only a backup has
@@ -84,11 +84,11 @@ def move_into_place(draft: Path, target: Path) -> None:
 def _check_target(engine: Engine, file: Path, target: Path) -> None:
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise InputError(f"{file} must be a file in a folder that exists.")
-    if engine.name == "sqlite" and target in sqlite.files_of(sqlite.path_of(engine.url).resolve()):
+    if engine.name == "sqlite" and target in files_of(path_of(engine.url).resolve()):
         raise InputError(f"{file} is the decision log itself. Give the backup another name.")
     if target.exists() and target.stat().st_size:
         with suppress(sqlite3.Error), _read_only(target) as earlier:
-            if VERSION_TABLE in _tables(earlier) and not sqlite.files_of(target)[1].exists():
+            if VERSION_TABLE in _tables(earlier) and not files_of(target)[1].exists():
                 return
         raise InputError(f"{file} exists, and is not an earlier backup. Choose another name.")
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Engine, Table, func, select
 
 from staffcast.errors import InputError, UnavailableError
-from staffcast.ledger import sqlite
 from staffcast.ledger.backup import Contents, move_into_place, opened_file, unpack
 from staffcast.ledger.copying import copy_rows, pages
 from staffcast.ledger.database import backend_of, open_database, parse_url, transaction
 from staffcast.ledger.decisions import new_ids
 from staffcast.ledger.people import erase_in_steps
+from staffcast.ledger.sqlite_file import files_of, is_sound, path_of, remove_orphans
 from staffcast.ledger.tables import (
     ABOUT_PEOPLE,
     api_keys,
@@ -42,7 +42,7 @@ class Restored(NamedTuple):
 def restore(url: str, file: Path, *, replace: bool) -> Restored:
     """All or nothing. A running service waits or answers 503 meanwhile, and then carries on."""
     address = parse_url(url)
-    path = sqlite.path_of(address) if address.get_backend_name() == "sqlite" else None
+    path = path_of(address) if address.get_backend_name() == "sqlite" else None
     if path:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if path.exists() and file.exists() and path.samefile(file):
@@ -51,7 +51,7 @@ def restore(url: str, file: Path, *, replace: bool) -> Restored:
         working_copy = Path(folder, "log")
         contents = unpack(file, working_copy)
         with opened_file(working_copy) as backup:  # which migrates it
-            if path is None or sqlite.is_sound(path):
+            if path is None or is_sound(path):
                 engine = open_database(address)
                 try:
                     return _replace_rows(engine, backup, contents, replace)
@@ -65,14 +65,14 @@ def restore(url: str, file: Path, *, replace: bool) -> Restored:
 def _set_aside(path: Path, replace: bool) -> Path | None:
     """Clear the way for a new file. A -wal file of the old one would corrupt it."""
     if not path.exists():
-        sqlite.remove_orphans(path)
+        remove_orphans(path)
         return None
     if not replace:
         raise InputError(
             f"{path} is damaged. Add --replace to set it aside and restore the backup."
         )
     kept = path.with_name(f"{path.name}.damaged-{new_ids(1)[0][-6:]}")
-    for old, new in zip(sqlite.files_of(path), sqlite.files_of(kept), strict=True):
+    for old, new in zip(files_of(path), files_of(kept), strict=True):
         if old.exists():
             old.rename(new)
     return kept

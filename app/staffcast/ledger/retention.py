@@ -55,9 +55,11 @@ def _expire_records(connection: Connection, cutoff: int) -> int:
 
 
 def _blank_older(connection: Connection, table: Table, cutoff: int) -> None:
-    for chunk in chunks(connection.scalars(select(table.c.seq).where(table.c.at < cutoff)).all()):
-        blank(connection, table, table.c.seq.in_(chunk))
-        connection.commit()
+    old = select(table.c.seq).where(table.c.at < cutoff).limit(20 * CHUNK_ROWS)
+    while rows := connection.scalars(old).all():
+        for chunk in chunks(rows):
+            blank(connection, table, table.c.seq.in_(chunk))
+            connection.commit()
 
 
 def _expire_replies(connection: Connection, cutoff: int) -> bool:

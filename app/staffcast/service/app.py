@@ -18,6 +18,7 @@ from staffcast.service.routes import (
     inspection,
     key,
     models,
+    outcomes,
     pages,
     predict,
 )
@@ -40,7 +41,7 @@ def create_app(service: Service) -> Gate:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     scoring = predict, inspection, explain, forecast, drift, models
-    for module in (*scoring, decisions, key, inference_protocol, health, pages):
+    for module in (*scoring, decisions, outcomes, key, inference_protocol, health, pages):
         app.include_router(module.router)
     for path, folder in pages.STATIC.items():
         app.mount(path, folder)
