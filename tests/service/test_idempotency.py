@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
+import polars as pl
 import pytest
 
 from tests.service.test_access import create_key
@@ -113,3 +114,19 @@ def test_answers_outlive_a_kill_and_a_promotion_and_a_cut_batch_goes_on(store, t
     assert [json.loads(line)["employee_id"] for line in lines] == [
         f"cut-{n}" for n in range(10_000)
     ]
+
+
+def test_a_batch_that_goes_on_repeats_the_first_answer_on_a_later_raters_row(server, name):
+    raters = [table(name, 3000).with_columns(rater=pl.lit(kind)) for kind in ("self", "manager")]
+    content, headers = pl.concat(raters).write_csv(), LINES | {"Idempotency-Key": name}
+    with server.client.stream("POST", BATCH, content=content, headers=headers):
+        pass
+
+    def answer(_):
+        return server.client.post(BATCH, content=content, headers=headers).text
+
+    with ThreadPoolExecutor(2) as threads:
+        [text] = set(threads.map(answer, range(2)))
+    ids = [json.loads(line)["prediction_id"] for line in text.splitlines()]
+    assert ids[:3000] == ids[3000:]
+    assert logged(server, name) == len(set(ids)) == 3000

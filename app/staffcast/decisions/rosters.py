@@ -1,6 +1,6 @@
 """A roster's decisions, made a piece at a time to keep memory flat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -18,6 +18,9 @@ from staffcast.schema.encoder import Matrix
 
 PIECE_ROWS = 1000
 _SLOW_PIECE_ROWS = 50  # reasons without an explainer take hundreds of runs of the model for a row
+
+# In place of a stored result.
+ERASED = dumps({"error": "This person has been erased since the first answer.", "errors": []})
 
 FindReasons = Callable[[Matrix], list[list[dict[str, Any]]]]
 
@@ -43,6 +46,10 @@ class RosterDecisions:
     @cached_property
     def _listing(self) -> Listing[bytes]:
         return Listing(self.roster, dumps, loads)
+
+    def recall(self, start: int, stored: Sequence[bytes | None]) -> None:
+        """Results of an earlier try, which later rows of the same people must repeat."""
+        self._listing.recall(start, [result or ERASED for result in stored])
 
     def piece(self, start: int) -> Piece:
         model, roster = self.model, self.roster

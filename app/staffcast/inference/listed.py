@@ -36,6 +36,10 @@ class Listing(Generic[Result]):
         self._repeated = set(roster.answered_by.values())
         self._kept: dict[int, Result] = {}
 
+    def recall(self, start: int, results: Sequence[Result]) -> None:
+        """Take note of a stretch's results that were made elsewhere."""
+        self._kept |= {at: each for at, each in enumerate(results, start) if at in self._repeated}
+
     def in_place(self, rows: Positions, people: Positions, answers: list[Result]) -> list[Result]:
         """The answers of the people among these rows, and between them every other row's result."""
         if len(people) == len(rows) and not self._repeated:

@@ -99,11 +99,10 @@ async def predict_batch(
     scoring = Scoring(
         people.load, len(people.body), read, keyed(request, *people.content), bool(keep)
     )
-    pieces = results_of(scoring, service.jobs, service.recorder)
     if not wants_workbook(request):
-        return batch_answer(request, pieces)
+        return batch_answer(request, results_of(scoring, service.jobs, service.recorder))
     ranks = min(reasons, len(predictor.manifest.inputs))
-    content = await results_workbook(request, pieces, service.jobs, ranks)
+    content = await results_workbook(request, scoring, service, ranks)
     return workbook_answer(content, f"{predictor.manifest.task}-scores")
 
 

@@ -96,6 +96,7 @@ class Jobs:
         self.places = Room(limits.OPEN_SMALL_JOBS, limits.WAITING_SMALL_JOBS)
         # One thread: more would only slow down the single records and small jobs beside it.
         self.heavy = Lane(1, limits.WAITING_BIG_JOBS)
+        self.slow = Lane(1, limits.WAITING_BIG_JOBS)
         self.memory = Room(limits.OPEN_BIG_JOB_BYTES, limits.WAITING_BIG_JOBS)
 
     @contextmanager
@@ -133,6 +134,11 @@ class Job:
     async def step(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Each step joins the back of its lane's queue."""
         return await self._lane.run(work, *arguments)
+
+    async def long_step(self, work: Callable[[], Result]) -> Result:
+        """One that cannot be split, and so must not hold up the turns of other big jobs."""
+        is_big = self._lane is self._jobs.heavy
+        return await (self._jobs.slow if is_big else self._lane).run(work)
 
     def keep(self, most: int) -> None:
         """Give back all that was taken beyond this."""

@@ -1,11 +1,13 @@
 """A batch's results in the columns that `staffcast score` writes, and then their ids in the log."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import orjson
 import polars as pl
 
+from staffcast.decisions.rosters import PIECE_ROWS
 from staffcast.tables.writer import workbook_bytes
 
 _NOT_TEXT = {
@@ -26,6 +28,7 @@ class ResultSheet:
             *("override", "prediction_id"),
         ]
         self._pieces: list[pl.DataFrame] = []
+        self._is_wanted = True
 
     def add(self, results: Sequence[bytes]) -> None:
         """Parsed JSON is many times the size of a frame, so it is held a piece at a time."""
@@ -39,7 +42,13 @@ class ResultSheet:
         kept = [header for header in table.columns if header not in self._own]
         empty = [header for header in _ONLY_IF_FILLED if not table[header].count()]
         table = table.select(*(table[h] for h in [*self._own[:2], *kept, *self._own[2:]]))
-        return workbook_bytes([table.drop(empty)], formats={"probability": "0.0%"})
+        slices = list(table.drop(empty).iter_slices(PIECE_ROWS)) or [table.drop(empty)]
+        wanted = takewhile(lambda _: self._is_wanted, slices)
+        return workbook_bytes(wanted, formats={"probability": "0.0%"})
+
+    def close(self) -> None:
+        """From any thread: `as_workbook` writes no more rows."""
+        self._is_wanted = False
 
     def _cells(self, result: dict[str, Any]) -> dict[str, Any]:
         reasons = [reason["text"] for reason in result.get("reasons", ())]

@@ -5,12 +5,14 @@ many there are. A repeat is given the stored ones, and goes on from where they s
 """
 
 from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from typing import Any, NamedTuple
 
 from orjson import dumps
 
 from staffcast.decisions.recorder import Recorder
 from staffcast.decisions.rosters import PIECE_ROWS, RosterDecisions
+from staffcast.errors import UnavailableError
 from staffcast.intake.roster import Roster
 from staffcast.ledger.replies import Instalment, KeyedRequest, Part
 from staffcast.service import limits
@@ -39,38 +41,59 @@ class Scoring(NamedTuple):
     open: Callable[[Limits], Opened]
     keyed: KeyedRequest | None
     keeps_columns: bool = False
+    answer_bytes: int = limits.BUFFERED_BYTES  # how much of its answer is held at once
 
 
 async def results_of(
     scoring: Scoring, jobs: Jobs, recorder: Recorder
 ) -> AsyncGenerator[Results, None]:
     """Pieces of results, in order. The first result is the heading, which has `rows`."""
-    keyed, given, opened = scoring.keyed, 0, None
+    with jobs.begin() as job:
+        async with aclosing(results_within(job, scoring, recorder)) as pieces:
+            async for piece in pieces:
+                yield piece
+
+
+async def results_within(
+    job: Job, scoring: Scoring, recorder: Recorder
+) -> AsyncGenerator[Results, None]:
+    keyed, opened = scoring.keyed, None
+    given = known = 0  # how many results have been given, and how many `opened` knows of
     must_look = keyed is not None
     results: Results
-    with jobs.begin() as job:
-        while True:
-            if keyed and must_look:
-                results, is_last = await job.step(recorder.stored, keyed, given, PIECE_ROWS)
-            else:
-                opened = opened or await _open(job, scoring)
-                results, is_last = await job.step(_next_piece, recorder, opened, keyed, given)
-            if results and scoring.keeps_columns:  # which are never stored, so a repeat reads too
-                opened = opened or await _open(job, scoring)
-                results = await job.step(_with_kept, opened, results, given)
-            if results:
-                given += len(results)
-                yield results
-            else:
-                must_look = not must_look  # nothing more is stored, or another try got there first
-            if is_last:
-                return
+    while True:
+        if keyed and must_look:
+            results, is_last = await job.step(recorder.stored, keyed, given, PIECE_ROWS)
+        else:
+            opened = opened or await _open(job, scoring)
+            while keyed and known < given and opened.decisions.roster.answered_by:
+                known += await job.step(_recall, recorder, opened, keyed, known)
+            results, is_last = await job.step(_next_piece, recorder, opened, keyed, given)
+            known = given + len(results)
+        if results and scoring.keeps_columns:  # which are never stored, so a repeat reads too
+            opened = opened or await _open(job, scoring)
+            results = await job.step(_with_kept, opened, results, given)
+        if results:
+            given += len(results)
+            yield results
+        else:
+            must_look = not must_look  # nothing more is stored, or another try got there first
+        if is_last:
+            return
 
 
 async def _open(job: Job, scoring: Scoring) -> Opened:
     opened = await job.read(scoring.load, scoring.open)
-    job.keep(_footprint(opened.decisions.roster, scoring.body_bytes) + limits.BUFFERED_BYTES)
+    job.keep(_footprint(opened.decisions.roster, scoring.body_bytes) + scoring.answer_bytes)
     return opened
+
+
+def _recall(recorder: Recorder, opened: Opened, keyed: KeyedRequest, start: int) -> int:
+    stored = recorder.stored(keyed, start, PIECE_ROWS).parts
+    if not stored:
+        raise UnavailableError("The first answer has just expired. Send the request again.")
+    opened.decisions.recall(start - 1, stored)  # the heading comes before the first row
+    return len(stored)
 
 
 def _next_piece(
