@@ -78,8 +78,8 @@ def _vote_nodes(*, fades: bool) -> list[onnx.NodeProto]:
         node("Add", [votes, "least_weight"], ["weights"]),
         node("Gather", ["chances", "neighbours"], ["their_chances"]),
         node("Mul", ["weights", "their_chances"], ["weighted"]),
-        node("MatMul", ["weighted", "ones"], ["weighted_sum"]),
-        node("MatMul", ["weights", "ones"], ["total_weight"]),
+        node("ReduceSum", ["weighted", "across"], ["weighted_sum"], keepdims=0),
+        node("ReduceSum", ["weights", "across"], ["total_weight"], keepdims=0),
         node("Div", ["weighted_sum", "total_weight"], ["vote"]),
         node("Cast", ["vote"], [MODEL_OUTPUT], to=TensorProto.FLOAT),
     ]
@@ -95,5 +95,5 @@ def _vote_constants(index: Index) -> dict[str, Any]:
         "looked_up": np.array([index.looked_up], np.int64),
         "less_last": less_last,
         "least_weight": np.array(LEAST_WEIGHT),
-        "ones": np.ones(index.looked_up),
+        "across": np.array([1], np.int64),
     }

@@ -21,7 +21,7 @@ from staffcast_training.examples import Examples
 from staffcast_training.graph import Graph
 from staffcast_training.summary.background import Model
 
-DIRECTIONS = 3
+DIRECTIONS = 4  # as many as five levels can vary in
 SUREST = 1e-4
 
 _CONTEXTS = 16
