@@ -1,6 +1,7 @@
 """`staffcast score`: a result for each row of a file."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,7 +58,9 @@ def score(
 
     trained = load(task, models, version=version, device=device)
     predictor = trained.at_horizon(months_of(horizon), options.day)
-    explained = Reasons(Explainer(predictor).reasons, reasons) if reasons else None
+    explained = None
+    if reasons:
+        explained = Reasons(partial(Explainer(predictor).reasons, day=options.day), reasons)
     options = replace(options, include_leavers=include_leavers)
     tally = FileScorer(predictor, file, options, keep or (), explained).write(out)
     if not tally.rows:

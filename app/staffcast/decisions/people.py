@@ -37,7 +37,7 @@ def explain_decision(
     shifts = (0,) if decision.as_of else (0, -1, 1)
     records = [predictor.intake.record(inputs, decision.day + timedelta(each)) for each in shifts]
     gaps = [abs(each["probability"] - answer["probability"]) for each in predictor.answer(records)]
-    explanation = explainer_of(predictor).explain(records[gaps.index(min(gaps))])
+    explanation = explainer_of(predictor).explain(records[gaps.index(min(gaps))], decision.day)
     ids = {"prediction_id": decision.id, "employee_id": answer["employee_id"]}
     return explanation | ids | {"time": timestamp(decision.at), "as_of": decision.day.isoformat()}
 

@@ -1,3 +1,4 @@
+from datetime import date
 from types import SimpleNamespace
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from staffcast.analysis.explain.wording import Wording, association
 from staffcast.bundle.summary import Background
 from staffcast.schema.fields import Category, Flag, Number, Phrase, Rating, Tenure
+from staffcast.schema.fields.inflation import Inflation
 
 NAMED = {"name": "x", "header": "pay_rise"}
 RANGED = {**NAMED, "low": 0, "high": 1}
@@ -18,7 +20,7 @@ AGAINST_PEERS = Number(
 def fact(field, value, **background):
     background = Background(**{"points": [[0]], "weights": [1]} | background)
     manifest = SimpleNamespace(inputs=[field], summary=SimpleNamespace(background=background))
-    return Wording(manifest).fact(0, float(np.float32(value)))
+    return Wording(manifest).fact(0, float(np.float32(value)), date(2026, 1, 1))
 
 
 @pytest.mark.parametrize(
@@ -45,6 +47,17 @@ def fact(field, value, **background):
 )
 def test_a_fact_gives_the_value_with_its_unit_beside_what_is_typical(field, value, typical, words):
     assert fact(field, value, typical=[typical]) == words
+
+
+def test_pay_is_told_as_it_is_paid_on_the_day_asked_about():
+    rising = Inflation(days=(date(2025, 1, 1), date(2027, 1, 1)), levels=(0.6, 1), yearly_factor=1)
+    pay = Number(**RANGED, whole=True, inflation=rising)
+    assert fact(pay, 50_000, typical=[60_000]) == "Pay rise: 40,000 (typical: 48,000)."
+
+
+def test_a_worded_rating_is_told_in_its_word():
+    rating = Rating(**NAMED, words=(("never",), ("sometimes",), ("always",)), scale=(1, 3))
+    assert fact(rating, 3, typical=[4]) == "Pay rise: sometimes, 2 out of 3 (typical: 2.5)."
 
 
 def test_a_bundle_that_saved_nothing_typical_quotes_the_middle_of_its_background():

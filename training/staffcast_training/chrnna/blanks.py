@@ -10,12 +10,13 @@ import numpy as np
 from staffcast.schema.encoder import Matrix
 
 _RIDGE = 0.05
-_PASSES = 3  # a row's blanks are filled from each other too
+_PASSES = 2  # a row's blanks are filled from each other too
 
 
 class Filling(NamedTuple):
     means: Any  # (ratings,)
     slopes: Any  # (ratings, ratings); column j regresses rating j on the others
+    intercepts: Any  # (ratings,)
 
 
 def fit_filling(levels: Matrix) -> Filling:
@@ -25,14 +26,14 @@ def fit_filling(levels: Matrix) -> Filling:
     identity = np.eye(len(means))
     precision = np.linalg.inv(gaps.T @ gaps / len(gaps) + _RIDGE * identity)
     slopes = identity - precision / precision.diagonal()
-    return Filling(means.astype(np.float32), slopes.astype(np.float32))
+    return Filling(*(part.astype(np.float32) for part in (means, slopes, means - means @ slopes)))
 
 
 def fill(levels: Any, filling: Filling, ops: Any = np) -> Any:
     """(rows, ratings), with no blanks. `ops` is NumPy, or Keras's copy of its functions."""
     is_blank = ops.isnan(levels)
-    gaps = known = ops.where(is_blank, 0.0, levels - filling.means)
-    for _ in range(_PASSES - 1):
-        gaps = ops.where(is_blank, ops.matmul(gaps, filling.slopes), known)
-    guesses = ops.matmul(gaps, filling.slopes) + filling.means
-    return ops.where(is_blank, ops.clip(guesses, 1.0, 5.0), levels)
+    levels = ops.where(is_blank, filling.means, levels)
+    for _ in range(_PASSES):
+        guesses = ops.matmul(levels, filling.slopes) + filling.intercepts
+        levels = ops.where(is_blank, guesses, levels)
+    return levels

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+from onnx.utils import Extractor
 
 from staffcast.bundle.manifest import MODEL_INPUT, MODEL_OUTPUT
 from staffcast.errors import StaffcastError
@@ -18,6 +19,7 @@ from staffcast_training.fitted import IR_VERSION, OPSET
 
 EMBEDDING = "embedding"
 _TOLERANCE = 1e-4
+_LSTM_INPUTS = 4  # the sequence, two kinds of weight, and the biases
 
 
 def export_encoder(encoder: Network, levels: Matrix) -> onnx.ModelProto:
@@ -25,8 +27,9 @@ def export_encoder(encoder: Network, levels: Matrix) -> onnx.ModelProto:
     signature = [tf.TensorSpec((None, levels.shape[1]), tf.float32, name=MODEL_INPUT)]
     function = tf.function(lambda inputs: {EMBEDDING: encoder(inputs)}, autograph=False)
     model: onnx.ModelProto = tf2onnx.convert.from_function(function, signature, opset=OPSET)[0]
-    model.ir_version = IR_VERSION
     _check_operators(model)
+    model = _without_starting_state(model)
+    model.ir_version = IR_VERSION
     exported = Session(model.SerializeToString()).run(levels)
     if not np.allclose(exported, embed(encoder, levels), rtol=_TOLERANCE, atol=_TOLERANCE):
         raise _wrong_export("its embeddings differ from those of the Keras network")
@@ -38,6 +41,14 @@ def _check_operators(model: onnx.ModelProto) -> None:
     operators = {node.op_type for node in model.graph.node}
     if "LSTM" not in operators or "Loop" in operators:
         raise _wrong_export("its LSTM did not become ONNX's LSTM operator")
+
+
+def _without_starting_state(model: onnx.ModelProto) -> onnx.ModelProto:
+    """tf2onnx spends eight operators on the zeros that an LSTM starts from anyway."""
+    for node in model.graph.node:
+        if node.op_type == "LSTM":
+            del node.input[_LSTM_INPUTS:]
+    return Extractor(model).extract_model([MODEL_INPUT], [EMBEDDING])
 
 
 def _wrong_export(reason: str) -> StaffcastError:

@@ -101,9 +101,10 @@ class FilledBlanks(keras.layers.Layer):  # type: ignore[misc]
     def build(self, shape: tuple[int, ...]) -> None:
         self.means = self.add_weight((shape[1],), "zeros", trainable=False)
         self.slopes = self.add_weight((shape[1], shape[1]), "zeros", trainable=False)
+        self.intercepts = self.add_weight((shape[1],), "zeros", trainable=False)
 
     def call(self, levels: Tensor) -> Tensor:
-        return fill(levels, Filling(self.means, self.slopes), keras.ops)
+        return fill(levels, Filling(self.means, self.slopes, self.intercepts), keras.ops)
 
 
 @keras.saving.register_keras_serializable("staffcast")

@@ -1,6 +1,7 @@
 """Why a record scores as it does: every input's effect, or the few that answer the question."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from staffcast.analysis.explain.effects import EFFECT_DECIMALS, Effects
-from staffcast.analysis.explain.wording import NEGLIGIBLE, Wording, association, plain_value
+from staffcast.analysis.explain.wording import NEGLIGIBLE, Wording, association, on_day, plain_value
 from staffcast.bundle.manifest import BANDS
 from staffcast.inference.model import LoadedModel
 from staffcast.schema.encoder import Matrix
@@ -35,11 +36,14 @@ class Explainer:
         """(rows, inputs). A row's effects add up to its probability minus the baseline."""
         return self._effects.of(matrix, self._predictor.probabilities(matrix))
 
-    def explain(self, record: Record) -> dict[str, Any]:
-        """The record's prediction, with the baseline and every input's effect, largest first."""
+    def explain(self, record: Record, day: date | None = None) -> dict[str, Any]:
+        """The record's prediction, with the baseline and every input's effect, largest first.
+
+        `day` is the one that the record was read on, today by default. Pay is told as of then.
+        """
         row = self._predictor.encoder.stack([record.row])
         values, effects = row[0].tolist(), self.effects(row)[0].tolist()
-        factors = list(map(self._factor_maker(), range(len(values)), values, effects))
+        factors = list(map(self._factor_maker(day), range(len(values)), values, effects))
         factors.sort(key=lambda factor: -abs(factor["effect"]))
         explanation = {
             **self._predictor.answer([record])[0],
@@ -50,10 +54,10 @@ class Explainer:
             explanation["groups"] = self._groups(factors)
         return explanation
 
-    def reasons(self, matrix: Matrix, top: int) -> list[list[Factor]]:
+    def reasons(self, matrix: Matrix, top: int, day: date | None = None) -> list[list[Factor]]:
         """Each row's strongest factors among those that take it towards its band.
 
-        A row has fewer than `top` where fewer inputs push that way.
+        A row has fewer than `top` where fewer inputs push that way. `day` is as for `explain`.
         """
         probabilities = self._predictor.probabilities(matrix)
         effects = self._effects.of(matrix, probabilities)
@@ -62,7 +66,7 @@ class Explainer:
         rows, ranks = np.nonzero(np.take_along_axis(pushes, strongest, axis=1) > NEGLIGIBLE)
         columns = strongest[rows, ranks]
         cells = columns.tolist(), matrix[rows, columns].tolist(), effects[rows, columns].tolist()
-        factors = list(map(self._factor_maker(), *cells))
+        factors = list(map(self._factor_maker(day), *cells))
         starts = np.searchsorted(rows, np.arange(len(matrix) + 1)).tolist()
         return [factors[start:end] for start, end in pairwise(starts)]
 
@@ -72,13 +76,15 @@ class Explainer:
         is_medium, is_high = bands == BANDS.index("medium"), bands == BANDS.index("high")
         return np.where(is_high | (is_medium & (probabilities >= self.baseline)), 1.0, -1.0)
 
-    def _factor_maker(self) -> Callable[[int, float, float], Factor]:
+    def _factor_maker(self, day: date | None) -> Callable[[int, float, float], Factor]:
         """Words are most of the cost, and values and sizes repeat, so each is worded once."""
+        on = day or date.today()
 
         @cache
         def described(column: int, encoded: float) -> tuple[str, Value, str]:
             field = self._fields[column]
-            return field.name, plain_value(field, encoded), self._wording.fact(column, encoded)
+            value = plain_value(field, on_day(field, encoded, on))
+            return field.name, value, self._wording.fact(column, encoded, on)
 
         @cache
         def associated(tenths_of_a_point: int) -> str:

@@ -7,6 +7,7 @@ from math import isnan
 from typing import Any
 
 from staffcast.analysis.explain.explainer import Explainer
+from staffcast.analysis.explain.wording import on_day
 from staffcast.errors import Problem, RecordError
 from staffcast.inference.model import DECIMALS
 from staffcast.inference.predictor import Predictor
@@ -49,16 +50,16 @@ def what_if(
                 "change": round(answer["probability"] - before["probability"], DECIMALS),
                 "prediction": answer["prediction"],
                 "band": answer["band"],
-                "warnings": _warnings(predictor, record, after),
-                **(_reasons(explainer, after) if explainer else {}),
+                "warnings": _warnings(predictor, record, after, today),
+                **(_reasons(explainer, after, today) if explainer else {}),
             }
             for changes, after, answer in zip(scenarios, changed, answers, strict=True)
         ]
     }
 
 
-def _reasons(explainer: Explainer, changed: Record) -> dict[str, Any]:
-    explanation = explainer.explain(changed)
+def _reasons(explainer: Explainer, changed: Record, today: date) -> dict[str, Any]:
+    explanation = explainer.explain(changed, today)
     return {part: explanation[part] for part in ("factors", "groups") if part in explanation}
 
 
@@ -78,7 +79,7 @@ def _by_name(predictor: Predictor, changes: Changes) -> dict[str, object]:
     return named
 
 
-def _warnings(predictor: Predictor, before: Record, after: Record) -> list[str]:
+def _warnings(predictor: Predictor, before: Record, after: Record, today: date) -> list[str]:
     """About the changed inputs only. The record's own warnings stand beside its prediction."""
     encoder = predictor.encoder
     unusual = encoder.unusual(encoder.stack([after.row]))[0]
@@ -88,9 +89,10 @@ def _warnings(predictor: Predictor, before: Record, after: Record) -> list[str]:
         if old == new or (blank and isnan(old)):
             continue
         if isinstance(field, Number | Tenure) and (new < field.low or new > field.high):
+            low, high = (on_day(field, end, today) for end in (field.low, field.high))
             found.append(
-                f"{field.name} is outside the range seen in training ({field.low:,.10g} to "
-                f"{field.high:,.10g}), where the model has no evidence."
+                f"{field.name} is outside the range seen in training ({low:,.10g} to "
+                f"{high:,.10g}), where the model has no evidence."
             )
         elif odd:
             found.append(warning(field, blank=blank))

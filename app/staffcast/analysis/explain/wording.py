@@ -1,6 +1,7 @@
 """Effects in plain words. They say what goes with a score, never what causes it."""
 
 import math
+from datetime import date
 
 import numpy as np
 
@@ -26,14 +27,14 @@ class Wording:
         background = manifest.summary.background
         self._typical = background.typical or _middle_of(background)
 
-    def fact(self, column: int, encoded: float) -> str:
+    def fact(self, column: int, encoded: float, day: date) -> str:
         """`Tenure: 1.4 years (typical: 5.2 years).`"""
         field, typical = self._fields[column], self._typical[column]
-        statement = _statement(field, encoded)
+        statement = _statement(field, on_day(field, encoded, day))
         statement = statement[:1].upper() + statement[1:]
         if typical is None:
             return f"{statement}."
-        return f"{statement} (typical: {_typical(field, typical)})."
+        return f"{statement} (typical: {_typical(field, on_day(field, typical, day))})."
 
 
 def association(task: Task, points: float) -> str:
@@ -44,6 +45,11 @@ def association(task: Task, points: float) -> str:
         f"This is associated with a {direction} {_SCORES[task]}, "
         f"by {abs(points):.1f} percentage points."
     )
+
+
+def on_day(field: Field, encoded: float, day: date) -> float:
+    """The model sees money as of its training. People know it as it is paid on the day."""
+    return field.as_paid(encoded, day) if isinstance(field, Number) else encoded
 
 
 def plain_name(field: Field) -> str:

@@ -40,7 +40,7 @@ def score_roster(model: LoadedModel, roster: Roster, rulings: Rulings, top: int)
             continue
         records = roster.records(people)
         answers = numbered_answers(model, roster, people, records)
-        found = explainer.reasons(roster.encoded[people], top) if top else []
+        found = explainer.reasons(roster.encoded[people], top, roster.day) if top else []
         for answer, reasons in zip(answers, found, strict=False):
             answer["reasons"] = reasons
         for rank, column in enumerate(texts):

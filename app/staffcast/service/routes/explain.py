@@ -81,7 +81,7 @@ async def explain(
 
     def answer(body: bytes) -> tuple[Record, dict[str, Any]]:
         record = predictor.intake.record(parse_json(body), day)
-        return record, service.explainer(predictor).explain(record)
+        return record, service.explainer(predictor).explain(record, day)
 
     return await _logged(request, answer, predictor, caller.name, "explain", day)
 

@@ -91,7 +91,9 @@ async def predict_batch(
 
     def read(limits: Limits) -> Opened:
         roster = batch_roster(people, predictor, options, limits)
-        find = partial(service.explainer(predictor).reasons, top=reasons) if reasons else None
+        find = None
+        if reasons:
+            find = partial(service.explainer(predictor).reasons, top=reasons, day=roster.day)
         rulings = service.recorder.rulings
         decisions = RosterDecisions(predictor, roster, caller.name, "batch", rulings, find)
         return Opened(decisions, {}, Kept(roster, keep))
