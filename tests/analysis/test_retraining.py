@@ -8,7 +8,6 @@ import pytest
 from staffcast.analysis.drift.report import Comparison, Drift
 from staffcast.analysis.retraining import checks_of, recommend
 from staffcast.analysis.track_record.figures import RunRecord, compare
-from staffcast.bundle.back_test import PastForecast
 from staffcast.values.horizons import add_months
 
 START = date(2025, 1, 31)
@@ -63,7 +62,7 @@ def manifest(store):
 @pytest.mark.parametrize("worse", [1, 1.8, 0.5])
 def test_a_steady_a_bad_and_a_good_year_rarely_bring_the_advice(manifest, worse):
     years = [verdicts(manifest, seed, worse=worse) for seed in range(12)]
-    assert sum(each.verdict == "retrain" for year in years for each in year) <= 3  # of 156
+    assert sum(any(each.verdict == "retrain" for each in year) for year in years) <= 1
     assert {year[0].verdict for year in years} == {"too early"}
     remarked = ["read totals as" in year[-1].reasons[-1] for year in years]
     assert remarked == [worse != 1] * 12
@@ -84,8 +83,7 @@ def test_runs_whose_outcomes_the_model_learnt_from_are_no_evidence(manifest):
     hazards, leaves = workforce(np.random.default_rng(0))
     checks = [check(hazards, leaves <= 12)]
     assert recommend(manifest, checks, drift()).verdict == "keep"
-    past = PastForecast.model_construct(day=add_months(START, -6), months=12)
-    later = manifest.model_copy(update={"back_test": (past,)})
+    later = manifest.model_copy(update={"outcomes_through": add_months(START, 6)})
     assert recommend(later, checks, drift()).verdict == "too early"
 
 

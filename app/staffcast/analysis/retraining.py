@@ -15,11 +15,10 @@ from pydantic import BaseModel
 from staffcast.analysis.drift.report import Drift
 from staffcast.analysis.track_record.figures import Rates, RunRecord
 from staffcast.bundle.manifest import Band, Manifest
-from staffcast.values.horizons import add_months
 from staffcast.values.wording import count_of
 
 _LARGE_LOSS = 0.3  # of the ROC AUC above a coin's 0.5
-_BEYOND_CHANCE = 2.75  # standard errors: the question is asked every month, of several runs
+_BEYOND_CHANCE = 3  # standard errors: the question is asked every month, of several runs
 _FEWEST_OF_EACH_KIND = 30  # of those for whom it happened, and of the rest
 _RUNS_WEIGHED = 13
 _UNUSUAL_LEVEL = 1.25  # actual over predicted, or the reverse
@@ -80,7 +79,7 @@ def longest_of_each_run(checks: Sequence[Check]) -> list[Check]:
 
 def has_hindsight(manifest: Manifest, day: date) -> bool:
     """Whether the model is known to have learnt from exits after the day."""
-    return any(add_months(past.day, past.months) > day for past in manifest.back_test)
+    return manifest.outcomes_through is not None and manifest.outcomes_through > day
 
 
 def recommend(manifest: Manifest, checks: Sequence[Check], drift: Drift) -> Recommendation:

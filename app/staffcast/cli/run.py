@@ -40,6 +40,12 @@ GroupBy = Annotated[
     typer.Option(metavar="COL", help="Group the summary's figures by this, in place of --by."),
 ]
 ReasonCount = Annotated[int, typer.Option(min=0, metavar="N", help="Reasons for each person.")]
+RetentionDays = Annotated[
+    int | None,
+    typer.Option(
+        min=1, envvar="STAFFCAST_RETENTION_DAYS", metavar="N", help="First erase what is older."
+    ),
+]
 
 
 @commands.command()
@@ -57,12 +63,14 @@ def run(
     models: ModelsOption = MODELS,
     version: VersionOption = None,
     device: DeviceOption = "auto",
+    retention_days: RetentionDays = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run the month: log everyone's score, and write workbooks and a summary."""
     from staffcast.bundle.store import ModelStore
     from staffcast.decisions.runs.monthly import run_month
     from staffcast.decisions.runs.request import RunRequest
+    from staffcast.ledger import retention
 
     request = RunRequest(
         file=file,
@@ -76,6 +84,7 @@ def run(
     )
     trained = load(task, models, version=version, device=device)
     with opened_log(create=True) as engine:
+        retention.expire(engine, retention_days)
         summary = run_month(engine, ModelStore(models), trained, request)
     if as_json:
         show_json(summary.model_dump(mode="json"))

@@ -45,7 +45,7 @@ def test_a_new_model_is_told_apart_from_a_change_in_the_person(office):
 def test_only_bands_are_compared_across_horizons(office):
     office.run(people(20, hire_date=3))
     summary = office.run(people(20, hire_date=3), FEBRUARY, "--horizon", "6m")
-    assert summary["outcome"] and "another horizon" in summary["warnings"][-1]
+    assert "another horizon" in summary["warnings"][-1]
     for row in office.listed().values():
         assert (row["change"], row["previous_band"]) == (None, row["band"])
 

@@ -7,6 +7,8 @@ import pytest
 
 from staffcast.decisions.runs import monthly
 from staffcast.errors import InputError, UnavailableError
+from staffcast.ledger import retention
+from staffcast.ledger.tables import DAY, now
 from tests.ledger.samples import found_in
 from tests.support.runs import FEBRUARY, JANUARY, MARCH, Office, people
 
@@ -46,6 +48,13 @@ def test_a_repeat_does_not_bring_back_someone_who_was_erased(office):
     assert (office.logged(), len(office.listed())) == (29, 29)
     assert "00003" not in office.listed()
     assert "1 person erased" in summary["warnings"][0]
+
+
+def test_a_run_applies_the_retention_period(office, monkeypatch):
+    office.run(people(30))
+    monkeypatch.setattr(retention, "now", lambda: now() + 40 * DAY)
+    monkeypatch.setenv("STAFFCAST_RETENTION_DAYS", "30")
+    assert (len(office.run(people(20), FEBRUARY)["trend"]), office.logged()) == (1, 20)
 
 
 def test_names_and_kept_columns_reach_only_the_workbooks(office):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -34,7 +35,8 @@ class Chart(NamedTuple):
     levels: list[tuple[float, float]]  # each grid line's share, and its place
 
 
-def summary_page(summary: Summary, manifest: Manifest) -> str:
+@cache
+def _templates() -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -44,18 +46,26 @@ def summary_page(summary: Summary, manifest: Manifest) -> str:
     )
     pages.filters |= {"whole": _formatter(",.0f"), "tenths": _formatter(",.1f")}
     pages.filters |= {"percent": _formatter(".1%"), "hundredths": _formatter(".2f")}
+    return pages
+
+
+def summary_page(summary: Summary, manifest: Manifest) -> str:
     horizon = summary.totals.horizon_months
-    return pages.get_template("summary.html").render(
-        **dict(summary),
-        forecast=summary.forecast,
-        forecast_rows=_forecast_rows(summary),
-        chart=_chart([each for each in summary.trend if each.horizon_months == horizon]),
-        latest_checks=longest_of_each_run(summary.checks),
-        horizon_notes=_horizon_notes(summary, manifest),
-        manifest=manifest,
-        headers={field.name: plain_name(field) for field in manifest.inputs},
-        count_of=count_of,
-        smallest_group=SMALLEST_GROUP,
+    return (
+        _templates()
+        .get_template("summary.html")
+        .render(
+            **dict(summary),
+            forecast=summary.forecast,
+            forecast_rows=_forecast_rows(summary),
+            chart=_chart([each for each in summary.trend if each.horizon_months == horizon]),
+            latest_checks=longest_of_each_run(summary.checks),
+            horizon_notes=_horizon_notes(summary, manifest),
+            manifest=manifest,
+            headers={field.name: plain_name(field) for field in manifest.inputs},
+            count_of=count_of,
+            smallest_group=SMALLEST_GROUP,
+        )
     )
 
 
