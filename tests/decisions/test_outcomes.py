@@ -133,6 +133,16 @@ def test_each_version_is_judged_by_its_own_definition_of_leaving(sqlite_log, sto
     assert "--models" in without_models[0].notes[0]
 
 
+def test_a_format_1_model_of_one_status_is_judged_by_that_status(sqlite_log, store, load):
+    outcome = "the person leaves (Status (HR) is Resigned or Quit)"
+    publish(store, "attrition", horizon_months=None, outcome=outcome)
+    score(sqlite_log, store, 2, "ABCDEF", date(2025, 1, 31), "none")
+    rows = ["A,2025-03-01,Resigned", "B,2025-03-01,Dismissed", *(f"{x},,Active" for x in "CDEF")]
+    for header, happened in (("Other", None), ("Status (HR)", 1)):
+        load("attrition", "\n".join([f"Employee ID,Exit date,{header}", *rows]), store)
+        assert track_record(sqlite_log.engine, store, "attrition").versions[1].happened == happened
+
+
 def test_too_few_people_give_no_figures(sqlite_log, store):
     sqlite_log.record([decision()])
     keep_outcomes(sqlite_log, "performance", [Outcome("E-1", ago(0), True)])

@@ -10,8 +10,10 @@ from contextlib import closing
 import httpx
 import pytest
 
+from staffcast.ledger.backup import back_up
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import DecisionLog
+from staffcast.ledger.restore import restore
 from tests.ledger.postgres import PASSWORD, running_postgres
 from tests.ledger.samples import found_in
 from tests.support.bundles import EXAMPLES
@@ -93,6 +95,28 @@ def test_a_backup_taken_under_load_restores_after_kill_9(store, tmp_path, postgr
         assert_all_logged(server, before)
     with closing(sqlite3.connect(tmp_path / "server" / "log.db")) as restored:
         assert restored.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_a_restore_under_load_leaves_the_service_serving(store, tmp_path, request, database):
+    url, file = f"sqlite:///{tmp_path}/log.db", tmp_path / "backup.db"
+    if database == "postgres":
+        url = request.getfixturevalue("postgres").new_database()
+    with (
+        Server(tmp_path, store.root, STAFFCAST_DATABASE_URL=url) as server,
+        closing(DecisionLog(open_database(url))) as log,
+    ):
+        first = server.client.post(PATH, json=RECORD)
+        server.client.post(PATH, json=RECORD | {"employee_id": "Hopper"})
+        with steady_load(server.connect, PATH, RECORD, threads=2) as results:
+            back_up(log.engine, file)
+            assert server.client.delete("/employees/Hopper").is_success
+            wait_for(results, 200, 10)
+            assert restore(url, file, replace=True).dropped_decisions
+            wait_for(results, 200, 10)
+        assert set(statuses(results)) <= {200, 503}
+        assert server.client.get("/employees/Hopper").status_code == 404
+        assert_all_logged(server, [first, server.client.post(PATH, json=RECORD)])
 
 
 def test_a_removed_log_gives_503s_until_it_is_restored(store, tmp_path):

@@ -16,7 +16,7 @@ from staffcast.decisions.known import Known
 from staffcast.decisions.outcome_rows import OutcomeRow, read_rows, refuse, rows_of_table
 from staffcast.errors import InputError, Problem
 from staffcast.intake.careers import read_careers
-from staffcast.intake.definitions import OutcomeCells, saved_manifests
+from staffcast.intake.definitions import OutcomeCells, saved_manifests, with_stated_target
 from staffcast.intake.employment import Standing
 from staffcast.intake.options import IntakeOptions
 from staffcast.intake.rules import Census, take_census
@@ -54,7 +54,7 @@ class OutcomeLoader:
     def __init__(self, engine: Engine, store: ModelStore, task: Task, key: str) -> None:
         self._engine, self._store, self._task, self._key = engine, store, task, key
         if store.live_version(task):
-            self._manifest = store.open(task).manifest
+            self._manifest = with_stated_target(store.open(task).manifest)
         else:  # with no model to go by, the usual headers serve
             self._manifest = Manifest.model_construct(task=task, inputs=())  # type: ignore[call-arg]
         self._erasures = list_receipts(engine)

@@ -1,6 +1,7 @@
 """Each model version has its own definition of the outcome. An outcome keeps the cells that any
 of them reads, so that each can be judged as it was trained."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -9,7 +10,7 @@ from staffcast.bundle.manifest import Manifest
 from staffcast.bundle.store import ModelStore
 from staffcast.errors import BundleError, InputError
 from staffcast.intake.cells import Cells
-from staffcast.intake.outcomes import as_trained, named_resignations, resignations
+from staffcast.intake.outcomes import are_flags, as_trained, named_resignations, resignations
 from staffcast.intake.source import Source
 from staffcast.intake.vocabulary import header_role
 from staffcast.ledger.outcomes import Outcome
@@ -19,6 +20,8 @@ from staffcast.values.words import Value, header_key, is_blank
 
 EXIT_REASON = "exit reason"  # the header kept for a reason that the user pointed out
 _LONGEST_CELL = 200
+# How `outcome` ends where training was given --positive. Format 1 kept no other record of it.
+_STATED_TARGET = re.compile(r"[^(]+\((.+?) is (.+)\)")
 
 NamedCells = tuple[tuple[str, str], ...]
 
@@ -29,8 +32,22 @@ def saved_manifests(store: ModelStore, task: Task) -> dict[str, Manifest]:
     for version in store.versions(task):
         with suppress(BundleError):
             bundle = store.open(task, version)
-            found[bundle.digest] = bundle.manifest
+            found[bundle.digest] = with_stated_target(bundle.manifest)
     return found
+
+
+def with_stated_target(manifest: Manifest) -> Manifest:
+    stated = _STATED_TARGET.fullmatch(manifest.outcome)
+    if stated is None or manifest.reading.target:
+        return manifest
+    target = {"target": stated[1], "positive": tuple(stated[2].split(" or "))}
+    return manifest.model_copy(update={"reading": manifest.reading.model_copy(update=target)})
+
+
+def counts_some_words_only(manifest: Manifest) -> bool:
+    """As with `--target Status --positive Resigned`, which an exit date alone cannot tell."""
+    is_stated = _STATED_TARGET.fullmatch(manifest.outcome) is not None
+    return manifest.task == "attrition" and is_stated and not are_flags(manifest.reading.positive)
 
 
 def counts_resignations_only(manifest: Manifest) -> bool:
@@ -51,10 +68,14 @@ def by_definition(manifest: Manifest, outcomes: Sequence[Outcome]) -> list[bool 
         ]
     labels = _cells_under([reading.target], outcomes)
     yes = as_trained(_filled(labels), reading.positive)
-    return [
-        label in yes if label and yes is not None else each.happened
-        for each, label in zip(outcomes, labels, strict=True)
-    ]
+    needs_label = counts_some_words_only(manifest)
+
+    def is_yes(outcome: Outcome, label: str | None) -> bool | None:
+        if label and (needs_label or yes is not None):
+            return label in (yes or ())
+        return None if needs_label and label == "" and outcome.happened else outcome.happened
+
+    return list(map(is_yes, outcomes, labels))
 
 
 def cell_text(value: Value) -> str:
@@ -79,6 +100,8 @@ class OutcomeCells:
             usual = [named_header(source.headers, "--exit-reason", exit_reason)]
             headers[EXIT_REASON] = usual[0]
         self._columns = {name: source.cells(headers[name]) for name in sorted(headers)}
+        needed = {each.reading.target or "" for each in manifests if counts_some_words_only(each)}
+        self._lacking = tuple((name, "") for name in sorted(needed) if not source.header(name))
         self._reasons: Cells | None = None
         if resignation:
             if len(usual) != 1:
@@ -90,6 +113,7 @@ class OutcomeCells:
     def at(self, row: int) -> tuple[NamedCells, bool | None]:
         """A row's cells and, if the user said which reasons are resignations, whether it is one."""
         cells = tuple((name, _text_at(column, row)) for name, column in self._columns.items())
+        cells += self._lacking
         if self._reasons is None:
             return cells, None
         return cells, _text_at(self._reasons, row) in self._resignations

@@ -20,7 +20,11 @@ from staffcast.analysis.track_record.predictions import ModelName, Numbering, Pr
 from staffcast.bundle.manifest import Manifest
 from staffcast.bundle.store import ModelStore
 from staffcast.inference.horizons import within
-from staffcast.intake.definitions import counts_resignations_only, saved_manifests
+from staffcast.intake.definitions import (
+    counts_resignations_only,
+    counts_some_words_only,
+    saved_manifests,
+)
 from staffcast.intake.logged_ids import current_id
 from staffcast.ledger.outcomes import held_outcomes
 from staffcast.ledger.runs import list_runs
@@ -129,6 +133,8 @@ def _notes(manifest: Manifest | None, is_unclear: bool) -> list[str]:
             needed += f", and a reason under {manifest.reading.exit_reason} or --exit-reason COL"
         elif counts_resignations_only(manifest):
             needed += ", and --exit-reason COL with the --resignation values it was trained with"
+        elif counts_some_words_only(manifest):
+            needed += f", and the column {manifest.reading.target}"
         notes.append(
             "Some exits cannot be judged, and no figure is given where they are over a tenth of "
             f"all. Load them again with {needed}."
