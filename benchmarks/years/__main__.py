@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.years import latest_values, payrolls, simulated, suite
+from benchmarks.years import idle_history, latest_values, payrolls, simulated, suite
 
 PARTS = {
     "payrolls": payrolls.measure,
     "shocks": simulated.measure_coverage,
     "horizons": simulated.measure_horizons,
     "latest-values": latest_values.measure,
+    "idle-history": idle_history.measure,
     "suite": suite.measure,
     "time": payrolls.measure_time,
 }

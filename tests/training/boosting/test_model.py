@@ -11,7 +11,7 @@ from tests.support.examples import leavers
 
 
 def test_columns_picked_by_luck_do_not_flatter_the_validation(monkeypatch):
-    """Of thousands of columns of noise, the few that best suit some rows predict those rows well."""
+    """Of thousands of columns of noise, those that best suit some rows predict those rows."""
     examples = leavers(400, noise=3000)[0]
     examples = replace(examples, outcome=np.random.default_rng(1).permutation(examples.outcome))
     searched = search_sample(examples, 0)

@@ -19,6 +19,7 @@ SEARCH_EXITS, SEARCH_STAYS = 1000, 2000
 PICTURED_ROWS = 2000
 LEAST_GAIN = 1.0  # in log-likelihood, on the later dates
 SHARE_OF_LEAD = 0.005  # that fewer columns may lose, of the best set's lead over no model
+FEW_COLUMNS = 10
 _TERM_STEPS = 4
 
 # Given examples and a seed, a function from rows to log-odds, like that of the final model.
@@ -115,7 +116,8 @@ class _AdditiveTrial:
         self._log_odds = self._last
 
     def _gain(self, log_odds: Floats) -> float:
-        return _loss(self._later, self._log_odds[1]) - _loss(self._later, log_odds)
+        before = _losses(self._later, self._log_odds[1])
+        return float((before - _losses(self._later, log_odds)).sum())
 
 
 def _fewest_harmless(
@@ -126,19 +128,28 @@ def _fewest_harmless(
     if len(distinct) == 1:
         return distinct[0]
 
-    def loss(columns: list[int]) -> float:
-        return sum(
-            _loss(later, learn(earlier.select(columns), seed)(later.matrix[:, columns]))
-            for earlier, later in folds
+    def losses(columns: list[int]) -> Floats:
+        return np.concatenate(
+            [
+                _losses(later, learn(earlier.select(columns), seed)(later.matrix[:, columns]))
+                for earlier, later in folds
+            ]
         )
 
-    losses = np.array([loss(columns) for columns in distinct])
-    no_model = sum(_loss(later, np.zeros(len(later))) for _, later in folds)
-    allowance = max(LEAST_GAIN, SHARE_OF_LEAD * (no_model - losses.min()))
-    return distinct[int(np.argmax(losses <= losses.min() + allowance))]
+    tried = [losses(columns) for columns in distinct]
+    no_model = sum(_losses(later, np.zeros(len(later))).sum() for _, later in folds)
+    best = min(tried, key=np.sum)
+    allowance = SHARE_OF_LEAD * max(0, no_model - best.sum())
+    for columns, own in zip(distinct[:-1], tried, strict=False):
+        # Among a few columns, doubt speaks for keeping one. Among many, most are noise.
+        error = (own - tried[-1]).std() * np.sqrt(len(own))
+        doubt = error if len(distinct[-1]) <= FEW_COLUMNS else 0
+        if own.sum() <= min(best.sum(), tried[-1].sum() - doubt) + allowance:
+            return columns
+    return distinct[-1]
 
 
-def _loss(later: Examples, log_odds: Floats) -> float:
-    """The log loss once the level is right, since no column should be judged by a bad year."""
+def _losses(later: Examples, log_odds: Floats) -> Floats:
+    """Log losses once the level is right, since no column should be judged by a bad year."""
     shift = shift_to_match(log_odds, float(later.outcome.sum()))
-    return float(log_losses(later.outcome, log_odds + shift).sum())
+    return log_losses(later.outcome, log_odds + shift)
