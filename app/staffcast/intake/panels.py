@@ -1,5 +1,6 @@
 """The panels of raters in a source that is being scored."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ from staffcast.intake.raters import (
 from staffcast.intake.snapshots import Standings, number_people
 from staffcast.intake.source import Ids, Source
 from staffcast.schema.encoder import Matrix
+
+_MOST_SEARCHED_COLUMNS = 100  # each costs a pass over the rows
 
 
 class Panels(NamedTuple):
@@ -56,15 +59,14 @@ def find_panels(manifest: Manifest, source: Source, ids: Ids) -> Panels | None:
     people = number_people(hashes)
     if len(np.unique(people)) == len(people) and not source.layout.raters:
         return None
-    taken = {
-        header for found in (*source.layout.inputs.values(), *source.layout.ids) for header in found
-    }
-    others = [header for header in source.headers if header not in taken]
+    taken = set(chain(*source.layout.inputs.values(), *source.layout.ids))
+    others = [header for header in source.headers if header not in taken][:_MOST_SEARCHED_COLUMNS]
     header = source.header(saved.header) if saved and saved.header else None
     header = header or find_rater_header(others, source.cells, people)
-    if not (header or saved):
+    if header:
+        kinds = read_kinds(header, source.cells(header), leniency)
+    elif saved:
+        kinds = unknown_kinds(len(people))
+    else:
         return None
-    kinds = (
-        read_kinds(header, source.cells(header), leniency) if header else unknown_kinds(len(people))
-    )
     return Panels(people, number_panels(others, source.cells, people), kinds, leniency)

@@ -39,10 +39,11 @@ def find_rater_header(
     headers: Sequence[str], cells: Callable[[str], Cells], people: Codes
 ) -> str | None:
     """The column that says who gave a row: by its values, or failing those by its header."""
-    for header in headers if len(np.unique(people)) < len(people) else ():
-        column = cells(header)
-        if _holds_usual_kinds(column.values) and _varies_within(people, column.codes):
-            return header
+    if len(np.unique(people)) < len(people):
+        for header in headers:
+            column = cells(header)
+            if _holds_usual_kinds(column.values) and _varies_within(people, column.codes):
+                return header
     named = [header for header in headers if speaks_of("rater", header)]
     return min(named, key=lambda header: len(cells(header).values), default=None)
 
@@ -135,8 +136,9 @@ def _holds_usual_kinds(values: Sequence[Value]) -> bool:
 
 def _varies_within(people: Codes, codes: Codes) -> bool:
     """A job title may be Manager too, but seldom differs between one person's rows."""
-    later = np.flatnonzero(first_rows(people) != np.arange(len(people)))
-    return bool(np.mean(codes[later] != codes[first_rows(people)[later]]) > 0.5)
+    firsts = first_rows(people)
+    repeated = np.unique(firsts[firsts != np.arange(len(people))])
+    return len(np.unique(firsts[codes != codes[firsts]])) > len(repeated) / 2
 
 
 def _of_rows(kinds: Kinds, leniency: Mapping[str, float]) -> NDArray[np.float64]:

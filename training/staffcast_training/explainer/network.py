@@ -9,9 +9,10 @@ So an input has no effect where it equals the point's, or where the model does n
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from staffcast.schema.encoder import Matrix
 from staffcast.values.odds import Floats
@@ -29,6 +30,9 @@ class Sample(NamedTuple):
     features: Matrix  # (profiles, features)
     gaps: Matrix  # (profiles, inputs, directions), from the point's responses
     effects: Matrix  # (profiles, inputs)
+
+    def take(self, rows: NDArray[Any]) -> "Sample":
+        return Sample(self.features[rows], self.gaps[rows], self.effects[rows])
 
 
 class Layer:
@@ -70,8 +74,7 @@ def learn_effects(samples: list[Sample], steps: int, seed: int) -> Network:
     gates = [Layer(np.zeros((widths[-1], sample.gaps[0].size))) for sample in samples]
     counts = np.array([len(sample.effects) for sample in samples])
     for step, point in enumerate(random.choice(len(samples), steps, p=counts / counts.sum())):
-        rows = random.integers(counts[point], size=_BATCH)
-        batch = Sample(*(part[rows] for part in samples[point]))
+        batch = samples[point].take(random.integers(counts[point], size=_BATCH))
         rate = _PEAK_RATE * min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
         _learn_batch(hidden, gates[point], batch, rate)
     return Network(hidden, gates)

@@ -39,9 +39,10 @@ def _field_schema(field: Field, with_learnt: bool) -> Schema:
 def _meaning(field: Field) -> Schema:
     match field:
         case Rating():
-            low, high = field.scale or (1, 5)
+            low, high = field.ends
             level = {"type": "number", "minimum": low, "maximum": high}
-            return _takes(f"A rating from {low:g} to {high:g}, or its word.", level, _TEXT, _BLANK)
+            blanks = [_BLANK] if field.takes_blanks else []
+            return _takes(f"A rating from {low:g} to {high:g}, or its word.", level, _TEXT, *blanks)
         case Number(percent=True):
             return _takes("A percentage: `0.11` or `11%`.", _NUMBER, _TEXT, _BLANK)
         case Number():
