@@ -28,6 +28,12 @@ def skipped(predictor, **cells):
         ({"status": "Terminated"}, "status or outcome"),
         ({"status": "Terminated", "exit_date": None}, "status or outcome"),
         ({"status": "Terminated", "exit_date": "2019-01-01"}, "status or outcome"),
+        ({"End Date": "2023-05-17"}, "exit date has passed"),
+        ({"Date of Resignation": "2023-05-17"}, "exit date has passed"),
+        ({"EMPL_STATUS": "T"}, "status or outcome"),
+        ({"Active Status": 0}, "status or outcome"),
+        ({"Active Status": "Inactive"}, "status or outcome"),
+        ({"STAT2": 0}, "status or outcome"),
         ({"Attrition": "Yes"}, "status or outcome"),
         ({"left": 1}, "status or outcome"),
         ({"active": False}, "status or outcome"),
@@ -49,6 +55,9 @@ def test_who_is_passed_over(model, cells, why):
         {"exit_date": "1/1/1900"},
         {"exit_date": "Active"},
         {"exit_date": False},
+        {"Resignation Date": "2024-06-01", "Last Working Day": "2024-08-31"},
+        {"End Date": "2023-12-31", "Termination Date": None},
+        {"status": "Retired - Rehired"},
         {"status": "On leave", "left": 0, "active": 1},
         {"Marital Status": "Separated", "Contract End Date": "2023-01-01"},
         {"hire_date": "2024-06-30"},
@@ -56,6 +65,21 @@ def test_who_is_passed_over(model, cells, why):
 )
 def test_who_is_still_employed(model, cells):
     assert skipped(model(), **cells) == ""
+
+
+@pytest.mark.parametrize(
+    ("statuses", "left"),
+    [(["A", "T", "L", "P"], ["T"]), (["Active", "Term"], ["Term"]), (["P", "T"], [])],
+)
+def test_a_status_code_is_read_beside_the_others(model, statuses, left):
+    answers = model().predict([PERSON | {"Status": each} for each in statuses], as_of=DAY)
+    assert [s for s, answer in zip(statuses, answers, strict=True) if "skipped" in answer] == left
+
+
+def test_the_end_of_a_survey_is_no_exit(model):
+    times = {"StartDate": "2024-05-01 10:00:00", "EndDate": "2024-05-01 10:12:00"}
+    [answer] = model(task="performance").predict([EXAMPLES["performance"] | times], as_of=DAY)
+    assert "probability" in answer
 
 
 def test_the_models_own_columns_count_under_any_header(model):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from staffcast.errors import RecordError
+from staffcast.errors import InputError, RecordError
 from staffcast.intake.ids import id_text
 from staffcast.intake.table_source import TableIds
 from tests.support.bundles import EXAMPLES
@@ -40,6 +40,12 @@ def test_two_different_ids_are_an_error_unless_one_is_chosen(model):
     assert model(id_header="WorkerID").predict(person)["employee_id"] == "W9"
     assert model().predict([person], id_column="employee number")[0]["employee_id"] == 7
     assert model().predict(person | {"Worker ID": "7.0"})["employee_id"] == 7
+
+
+def test_a_mistyped_id_column_is_refused_at_every_door(model):
+    for people in (PERSON, [PERSON], pl.DataFrame([PERSON])):
+        with pytest.raises(InputError, match="--id"):
+            model().predict(people, id_column="Wroker")
 
 
 def test_a_plain_id_yields_to_an_employee_id_and_a_managers_is_none(model):

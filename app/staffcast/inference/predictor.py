@@ -9,7 +9,7 @@ import numpy as np
 
 from staffcast.inference.listed import Listing, numbered_answers
 from staffcast.inference.model import LoadedModel, Prediction
-from staffcast.intake.history.files import HistoryFile
+from staffcast.intake.history_files import HistoryFile
 from staffcast.intake.options import IntakeOptions
 from staffcast.values.dates import DateOrder
 from staffcast.values.horizons import read_horizon

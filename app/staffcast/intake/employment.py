@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from enum import IntEnum
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,17 +11,14 @@ from numpy.typing import NDArray
 from staffcast.bundle.manifest import Manifest
 from staffcast.errors import Problem
 from staffcast.intake.cells import Cells, Order, Problems
+from staffcast.intake.statuses import Mark, by_values, by_words, usual_mark
 from staffcast.intake.vocabulary import employment_status, header_role
 from staffcast.schema.fields import Tenure
 from staffcast.values.dates import read_date
 from staffcast.values.horizons import Days
-from staffcast.values.languages import phrases
-from staffcast.values.words import FLAGS, UnreadableError, Value, fold, header_key
-
-Mark = Callable[[Value], bool]  # whether a cell says that its person has left
+from staffcast.values.words import FLAGS, UnreadableError, fold, header_key
 
 _EPOCH = date(1970, 1, 1).toordinal()
-_MOST_STATUSES = 30
 _NO_DATE = np.datetime64("NaT", "D")
 
 
@@ -80,16 +76,17 @@ class EmploymentColumns:
         self.first_hires = tenures or named(manifest.reading.hired) or usual("hire date")
         self.hires = list(dict.fromkeys(self.first_hires + usual("hire date")))
         self.exits = named(manifest.exit_header) or usual("exit date")
+        # Beside ratings, an End Date is that of the survey or of the review period.
+        if not self.exits and manifest.task == "attrition":
+            self.exits = usual("likely exit date")
 
         learnt_from = {header for found in inputs.values() for header in found}
+        flags = [h for h in usual("left flag") + usual("active flag") if h not in learnt_from]
         # Some exports write the status where the exit date would be.
-        self.marks: dict[str, Mark] = dict.fromkeys(
-            usual("status") + self.exits, _is_leavers_status
-        )
-        for role, flag in (("left flag", 1), ("active flag", 0)):
-            self.marks |= {h: _mark([str(flag)]) for h in usual(role) if h not in learnt_from}
+        self.marks: dict[str, Mark] = dict.fromkeys(self.exits, by_words)
+        self.marks |= {h: mark for h in usual("status") + flags if (mark := usual_mark(h))}
         if manifest.task == "attrition":
-            outcome = _mark(manifest.reading.positive)
+            outcome = by_values(manifest.reading.positive)
             self.marks |= dict.fromkeys(named(manifest.reading.target), outcome)
         # A column headed Left or Terminated may hold the date in place of a flag.
         self.possible_exits = [h for h in usual("left flag") if h not in self.exits]
@@ -103,7 +100,7 @@ class EmploymentColumns:
         """A quick look, which spares nearly every lone record the full reading."""
         for header, says_left in self.marks.items():
             value = record[header]
-            if says_left(value) or (header in self._exit_dates and _may_be_an_exit(value)):
+            if says_left([value])[0] or (header in self._exit_dates and _may_be_an_exit(value)):
                 return True
         return False
 
@@ -126,8 +123,7 @@ class EmploymentColumns:
         marked = np.zeros(rows, np.bool_)
         for header, says_left in self.marks.items():
             column = cells(header)
-            if not _is_marital_status(column):
-                marked |= column.map(says_left, np.bool_)
+            marked |= np.array(says_left(column.values), np.bool_)[column.codes]
         return Employment(
             hired=np.fmin.reduce([unknown, *(days[header] for header in self.first_hires)]),
             exited=np.fmin.reduce([unknown, *exits]),
@@ -161,27 +157,3 @@ def _may_be_an_exit(value: Any) -> bool:
 
 def _unreadable_exit(why: str) -> Problem:
     return Problem("exit date", f"{why} (--blank WORD makes a word stand for no date)")
-
-
-def _is_marital_status(column: Cells) -> bool:
-    """Under a plain Status, Separated means something else beside Single and Married."""
-    words = [value for value in column.values[:_MOST_STATUSES] if isinstance(value, str)]
-    others = {header_key(word) for word in words if not employment_status(word)}
-    return not others.isdisjoint(_marital_words())
-
-
-@cache
-def _marital_words() -> set[str]:
-    return {header_key(word) for word in phrases("protected-values", "marital status")}
-
-
-def _is_leavers_status(value: Value) -> bool:
-    return isinstance(value, str) and employment_status(value) == "left"
-
-
-def _mark(leaving: Sequence[str]) -> Mark:
-    """`leaving` are the values that mean it. Where one is a yes or a no, any spelling will do."""
-    words = set(map(fold, leaving))
-    flags = {FLAGS[word] for word in words if word in FLAGS}
-    words |= {word for word, flag in FLAGS.items() if flag in flags}
-    return lambda value: fold(value) in words or _is_leavers_status(value)

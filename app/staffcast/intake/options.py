@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
-from staffcast.intake.history.files import HistoryFile
+from staffcast.intake.history_files import HistoryFile
 from staffcast.values.dates import DateOrder
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.errors import Problem, RecordError, TooLargeError
+from staffcast.errors import InputError, Problem, RecordError, TooLargeError
 from staffcast.intake.cells import Cells, Order, Positions, Problems
 from staffcast.intake.ids import one_id
 from staffcast.intake.layout import Layout
@@ -91,6 +91,10 @@ class RecordSource:
         return proven_by(self._texts([header]), self._day).order
 
     def ids(self, named: str | None) -> RecordIds:
+        if named and self.headers and not self.header(named):
+            raise InputError(
+                "--id (in a request, ?id=): no record has that key. Check its spelling."
+            )
         ids: list[EmployeeId] = []
         problems: Problems = {}
         for at, record in enumerate(self._records):

@@ -15,6 +15,7 @@ Role = Literal[
     "bare id",
     "hire date",
     "exit date",
+    "likely exit date",
     "exit reason",
     "status",
     "left flag",
@@ -43,6 +44,7 @@ PROTECTED_KINDS = (
     "diversity",
 )
 
+_DATE_ROLES = ("hire date", "exit date", "likely exit date")
 _LONGEST_PHRASE = 100  # characters; longer text is in no list, and is kept out of the caches
 _FORMAT_HINT = re.compile(r"[(\[](?:[dmyjat./ -]{3,}|y(?:es)?/no?|[01]/[01])[)\]]", re.IGNORECASE)
 
@@ -58,7 +60,7 @@ def employment_status(value: Value) -> Status | None:
 
 
 def names_dates(header: str) -> bool:
-    return header_role(header) in ("hire date", "exit date") or speaks_of("date", header)
+    return header_role(header) in _DATE_ROLES or speaks_of("date", header)
 
 
 def outcome_word(task: Task, value: Value) -> bool | None:

@@ -7,8 +7,8 @@ import xlsxwriter
 from staffcast.bundle.history import DerivedInput, HistoryRecipe
 from staffcast.errors import InputError
 from staffcast.intake.history.derive import sort_out
-from staffcast.intake.history.files import Upload
 from staffcast.intake.history.given import open_tables
+from staffcast.intake.history_files import Upload
 from tests.support.history import derived, frame, how, staff, table
 
 DAY, ANN = date(2024, 6, 30), [("a", date(2020, 1, 15), None, False)]

@@ -5,16 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from staffcast.errors import InputError
-from staffcast.intake.vocabulary import employment_status, header_role
+from staffcast.intake.statuses import usual_mark
 from staffcast.values.horizons import Days, end_of_month
 from staffcast.values.wording import count_of
-from staffcast.values.words import FLAGS, fold
 from staffcast_training.columns.calendar import DAY
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.column import Column, Mask
 from staffcast_training.periods import Windows
 
-_FLAG_OF_A_LEAVER = {"left flag": 1, "active flag": 0}
 _MOST_UNDATED_SHARE = 0.75
 _SIMILAR_HIRES = 10  # on either side, by hire date
 
@@ -27,14 +25,8 @@ def marked_as_left(columns: Mapping[str, Column], rows: int) -> Mask:
     """The rows whose status, or a flag such as `active`, says that their person has left."""
     marked = np.zeros(rows, np.bool_)
     for header, column in columns.items():
-        role = header_role(header)
-        if role == "status":
-            says = [employment_status(text) == "left" for text in column.texts]
-        elif role in _FLAG_OF_A_LEAVER:
-            says = [FLAGS.get(fold(text)) == _FLAG_OF_A_LEAVER[role] for text in column.texts]
-        else:
-            continue
-        marked |= np.array(says, np.bool_)[column.codes]
+        if says_left := usual_mark(header):
+            marked |= np.array(says_left(column.texts.to_list()), np.bool_)[column.codes]
     return marked
 
 

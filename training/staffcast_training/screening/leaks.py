@@ -13,7 +13,7 @@ from staffcast_training.columns.infer import Input
 _TELLING_AUC = 0.98
 _BINS = 64
 _SAME_THING = 0.97  # a correlation
-_EXIT_ROLES = ("exit date", "exit reason", "left flag", "active flag")
+_EXIT_ROLES = ("exit date", "likely exit date", "exit reason", "left flag", "active flag")
 
 
 def is_exit_field(column: Column) -> bool:

@@ -13,7 +13,7 @@ import polars as pl
 from staffcast.bundle.history import HistoryTable
 from staffcast.errors import InputError, TooLargeError
 from staffcast.intake.frames import frame_as_table
-from staffcast.intake.history.files import HistoryFile, Upload
+from staffcast.intake.history_files import HistoryFile, Upload
 from staffcast.tables.cells import as_text
 from staffcast.tables.reader import read_pieces, sheet_names
 from staffcast.tables.table import Table

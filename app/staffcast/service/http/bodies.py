@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Message
 
 from staffcast.errors import InputError, TooLargeError
-from staffcast.intake.history.files import Upload
+from staffcast.intake.history_files import Upload
 from staffcast.service import limits
 from staffcast.service.http.protocol import BODY_HAS_ARRIVED
 from staffcast.service.running.people import People

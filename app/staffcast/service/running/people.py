@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from staffcast.inference.model import LoadedModel
-from staffcast.intake.history.files import Upload
+from staffcast.intake.history_files import Upload
 from staffcast.intake.options import IntakeOptions
 from staffcast.intake.roster import Roster
 from staffcast.service.parsing import check_rows
