@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
-from staffcast.analysis.forecast.intervals import leaver_intervals
+from staffcast.analysis.forecast.intervals import leaver_intervals, total_intervals
 from staffcast.bundle.summary import Background, Calibration, Distribution, Shocks, TrainingSummary
 from staffcast.schema.fields import Category, Number
 from staffcast.values.odds import logit, sigmoid
@@ -103,3 +103,46 @@ def test_an_interval_holds_the_expectation_and_only_possible_counts(scores, inte
         summary, np.zeros((size, 1)), np.array(scores), np.zeros(size, int)
     )
     assert 0 <= low <= sum(scores) <= high <= size
+
+
+def well_known(shocks):
+    """The summary of a model that is calibrated, and was fitted on very many rows."""
+    flat = Distribution(edges=(), counts=(10**9, 0))
+    line = Calibration(intercept=0, slope=1, covariance=np.eye(2).tolist())
+    return TrainingSummary(
+        inputs=[flat],
+        scores=flat,
+        unseen_scores=flat,
+        background=NO_BACKGROUND,
+        calibration=line,
+        shocks=shocks,
+    )
+
+
+def test_nine_intervals_in_ten_hold_with_shocks_for_everyone_and_for_each_group():
+    random, groups = np.random.default_rng(0), np.repeat([0, 1, 2, 3], [40, 400, 2000, 3000])
+    risks, matrix = sigmoid(random.normal(-2.2, 0.7, len(groups))), np.zeros((len(groups), 1))
+    amounts = random.lognormal(11, 0.5, len(groups))
+    summary = well_known(Shocks(shared=1.645 * 0.2, group=1.645 * 0.1))
+    own = random.normal(0, 0.1, (800, 4))[:, groups]
+    moved = random.normal(0, 0.2, (800, 1)) + own - own.mean(axis=1, keepdims=True)
+    left = random.random(moved.shape) < sigmoid(logit(risks) + moved)
+    for labels in (groups, 0 * groups):
+        members = np.eye(labels.max() + 1)[labels]
+        for totals, (low, high) in (
+            (left @ members, leaver_intervals(summary, matrix, risks, labels).T),
+            (left * amounts @ members, total_intervals(summary, matrix, risks, labels, amounts).T),
+        ):
+            held = ((low <= totals) & (totals <= high)).mean(axis=0)
+            assert held == pytest.approx(np.full(len(held), 0.915), abs=0.05)
+
+
+def test_a_few_months_are_less_certain_than_a_year():
+    summary, everyone = well_known(Shocks()), np.zeros(9000, int)
+    quarter, year = (
+        np.diff(
+            leaver_intervals(summary, everyone[:, None], everyone + 0.1, everyone, months=months)
+        )
+        for months in (3, 12)
+    )
+    assert quarter > 1.15 * year

@@ -22,10 +22,10 @@ from staffcast_training.boosting.recipes import PAPER_CELLS
 from staffcast_training.boosting.trees import distil, fit_published, shift_level
 from staffcast_training.examples import Examples, Rows
 from staffcast_training.fitted import Progress, Validation
-from staffcast_training.forecasting.level import Level, next_level, shift_to_match
 from staffcast_training.gokf.later_dates import select_on_later_dates
 from staffcast_training.gokf.selection import Search
 from staffcast_training.gokf.table import sample_rows
+from staffcast_training.level import Level, next_level, shift_to_match
 from staffcast_training.periods import Period
 from staffcast_training.teacher import invent_profiles, side_by_side
 

@@ -1,1 +1,1 @@
-"""What a dated table says of the years to come: the level, its shocks, and the timing of exits."""
+"""What a dated model needs for forecasting, and its back-test."""

@@ -7,12 +7,12 @@ import numpy as np
 from staffcast.schema.encoder import Matrix
 from staffcast_training.additive import Additive, term_for
 from staffcast_training.examples import Examples, Rows
-from staffcast_training.forecasting.level import shift_to_match
 from staffcast_training.gokf.clusters import cluster, filtered
 from staffcast_training.gokf.fitness import Fitness, log_losses
 from staffcast_training.gokf.grasshopper import Floats, minimise
 from staffcast_training.gokf.selection import CHECK_ROWS, Search, columns_of, seed_swarm
 from staffcast_training.gokf.table import label_counts, sample_rows
+from staffcast_training.level import shift_to_match
 
 # Exits are what is scarce, so the search's sample favours them.
 SEARCH_EXITS, SEARCH_STAYS = 1000, 2000
