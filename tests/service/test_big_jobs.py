@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import sys
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -47,7 +48,7 @@ def hasty_server(tmp_path, store):
     """With next to no time for a body or a shutdown, and pieces so small that a job is slow."""
     (tmp_path / "sitecustomize.py").write_text(
         "from staffcast.service import limits\n"
-        "limits.BODY_SECONDS, limits.SHUTDOWN_SECONDS = 3, 0\n"
+        "limits.BODY_SECONDS, limits.KEEP_ALIVE_SECONDS, limits.SHUTDOWN_SECONDS = 3, 2, 0\n"
         "from staffcast.decisions import rosters\n"
         "rosters.PIECE_ROWS = 5"
     )
@@ -71,9 +72,12 @@ def test_others_are_answered_beside_a_big_job_and_it_stops_when_its_caller_leave
 
 def test_a_body_that_never_starts_times_out_and_so_does_work_at_a_shutdown(hasty_server):
     head = f"POST {BATCH} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"
-    with socket.create_connection(("127.0.0.1", hasty_server.port), timeout=30) as connection:
-        connection.sendall(f"{head}Content-Length: 100\r\n\r\n".encode())
-        assert connection.recv(12) == b"HTTP/1.1 408"
+    connect = partial(socket.create_connection, ("127.0.0.1", hasty_server.port), timeout=30)
+    with connect() as no_body, connect() as half_a_head:
+        no_body.sendall(f"{head}Content-Length: 100\r\n\r\n".encode())
+        half_a_head.sendall(head.encode())
+        assert no_body.recv(12) == b"HTTP/1.1 408"
+        assert half_a_head.recv(12) == b""
     with largest_job_under_way(hasty_server, "cut") as connection:
         hasty_server.process.terminate()
         assert connection.recv(12) == b"HTTP/1.1 503"

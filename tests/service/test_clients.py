@@ -38,6 +38,16 @@ def test_an_offer_to_upgrade_is_ignored_and_the_body_is_kept(server, parts):
                 assert "probability" in json.load(response)
 
 
+def test_requests_sent_without_waiting_are_answered_in_turn(server):
+    request = JAVA_HEAD + b"Content-Length: %d\r\n\r\n%b" % (len(RECORD), RECORD)
+    last = b"GET /health/live HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(request + request + last)
+        answers = b"".join(iter(lambda: connection.recv(65536), b""))
+    assert answers.count(b"prediction_id") == 2
+    assert answers.endswith(b'{"live":true}')
+
+
 def test_an_answer_without_a_body_is_sent(server):
     assert server.client.head("/console/main.js").status_code == 200
 

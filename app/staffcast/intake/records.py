@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -21,11 +22,11 @@ LONGEST_KEY = 500  # a longer one is no header, and is ignored
 _KEPT_LAYOUTS = 256
 _KEPT_CHARACTERS = 20_000  # in one layout's keys
 
-_Int = Annotated[int, Field(strict=True, gt=-(2**53), lt=2**53)]
-_Float = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]  # an int passes too
 _Text = Annotated[str, Field(strict=True, max_length=LONGEST_TEXT)]
-_Value = Annotated[_Int | _Float | _Text | StrictBool | None, Field(union_mode="left_to_right")]
+_Value = Annotated[_Number | _Text | StrictBool | None, Field(union_mode="left_to_right")]
 _check_values = TypeAdapter(list[_Value]).validator.validate_python
+_context_of = lru_cache(16)(Context)
 
 
 class RecordLayout(Layout):
@@ -34,6 +35,8 @@ class RecordLayout(Layout):
             raise RecordError([Problem("record", f"has more than {MOST_KEYS:,} keys")])
         super().__init__(manifest, usable_keys(keys))
         self.input_keys = [found[0] for found in self.inputs.values() if found]
+        self.uses_names = self.input_keys == list(self.inputs)
+        self.other_keys = list(set(keys).difference(self.input_keys))
 
 
 class RecordParser:
@@ -64,6 +67,15 @@ class RecordParser:
 
     def inputs(self, record: dict[str, Any], layout: RecordLayout) -> dict[str, Value]:
         """The values as they were sent, by name."""
+        if layout.uses_names:  # a copy takes half the time of a new dict
+            inputs = record.copy()
+            for key in layout.other_keys:
+                del inputs[key]
+            try:
+                _check_values([*inputs.values()])
+                return inputs
+            except ValidationError:
+                pass  # checked again below, where the problems are named
         if layout.missing:
             raise RecordError([Problem(name, "is missing") for name in layout.missing])
         return dict(zip(self._names, self._checked(record, layout.input_keys), strict=False))
@@ -77,7 +89,7 @@ class RecordParser:
         contexts: Mapping[str, Context] | None = None,
     ) -> list[float]:
         """`contexts` has what the other records prove, by name, where that matters."""
-        row = self._encoder.encode(inputs, Context(today), contexts)
+        row = self._encoder.encode(inputs, _context_of(today), contexts)
         for name, (_, *others) in layout.doubled.items():
             at = self._names.index(name)
             for key in others:

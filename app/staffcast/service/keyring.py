@@ -1,5 +1,7 @@
 """Who is calling. Keys are held in memory and refreshed from the database every second."""
 
+from functools import lru_cache
+
 from pydantic import SecretStr
 from starlette.exceptions import HTTPException
 
@@ -30,7 +32,7 @@ class Keyring:
 
         None takes any key but a scraper's. Any key at all may read the metrics.
         """
-        caller = self._anyone or self._callers.get(hash_key(bearer_secret(authorization)))
+        caller = self._anyone or self._callers.get(_hash_of(authorization))
         if caller is None:
             detail = "Send a valid key, as `Authorization: Bearer KEY`."
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
@@ -44,3 +46,8 @@ class Keyring:
 def bearer_secret(authorization: bytes) -> str:
     scheme, _, secret = authorization.decode(errors="replace").partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+@lru_cache(256)
+def _hash_of(authorization: bytes) -> str:
+    return hash_key(bearer_secret(authorization))

@@ -1,6 +1,7 @@
-"""uvicorn's HTTP/1.1, with a fault mended and a packet saved on each answer."""
+"""uvicorn's HTTP/1.1, with a fault mended, and a packet and a timer saved on each answer."""
 
 import asyncio
+from time import monotonic
 from typing import Any
 
 import httptools
@@ -16,14 +17,38 @@ class Http1Protocol(HttpToolsProtocol):
     A server may ignore the offer (RFC 9110, 7.8). This one parses the request again without it.
     """
 
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._answered_at = monotonic()
+        self._close_when_idle()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._idle_timer.cancel()
+        super().connection_lost(exc)
+
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
         while data:
             data = self._parse(data)
 
     def on_message_complete(self) -> None:
         self.scope[BODY_HAS_ARRIVED] = True  # type: ignore[literal-required]
         super().on_message_complete()
+
+    def on_response_complete(self) -> None:
+        self._answered_at = monotonic()
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()
+
+    def _close_when_idle(self) -> None:
+        """One timer for the connection. It also ends one whose request's head never arrives."""
+        is_busy = self.cycle is not None and not self.cycle.response_complete
+        left = self.timeout_keep_alive - (0 if is_busy else monotonic() - self._answered_at)
+        if left > 0:
+            self._idle_timer = self.loop.call_later(left, self._close_when_idle)
+        else:
+            self.transport.close()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         if cycle.scope["method"] != "HEAD":  # which has no body to wait for

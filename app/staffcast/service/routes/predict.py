@@ -1,3 +1,4 @@
+from collections.abc import Awaitable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -117,11 +118,11 @@ def batch_roster(
     return records_roster(model, records, replace(options, answer_repeats=True), limits)
 
 
-async def _predict_live(task: Task, request: Request) -> Response:
+def _predict_live(task: Task, request: Request) -> Awaitable[Response]:
     """The same route with its dependencies passed by hand, which takes half the time."""
     service = request.scope["service"]
     caller = admit(request, "score")
-    return await predict(caller, service, service.models.get(task), date.today(), request)
+    return predict(caller, service, service.models.get(task), date.today(), request)
 
 
 SHORTCUTS = {f"/predict/{task}": partial(_predict_live, task) for task in TASKS}

@@ -6,9 +6,9 @@ whatever arrives while it is being scored becomes the next.
 
 import asyncio
 import threading
+from dataclasses import dataclass
 from datetime import date
 from queue import SimpleQueue
-from typing import NamedTuple
 
 from staffcast.decisions.recorder import Recorder, as_decisions, whole_reply
 from staffcast.errors import StaffcastError, without_frames
@@ -22,7 +22,8 @@ from staffcast.service.running.lanes import overloaded
 _FULL_BATCH = 128
 
 
-class _Asked(NamedTuple):
+@dataclass(slots=True, eq=False)
+class _Asked:
     body: bytes
     key: str  # the API key's name
     keyed: KeyedRequest | None
