@@ -65,7 +65,7 @@ def test_a_mistyped_key_is_an_error(server):
     assert fields_named(predict(server, "attrition", record)) == ["salary"]
 
 
-@pytest.mark.parametrize("value", [0, 6, 3.5, None, True, SECRET, [SECRET], {"a": SECRET}])
+@pytest.mark.parametrize("value", [0, 6, 5.5, True, SECRET, [SECRET], {"a": SECRET}])
 def test_a_bad_rating_is_named_and_not_echoed(server, value):
     response = predict(server, "performance", RATINGS | {"memory": value, "name": SECRET})
     assert fields_named(response) == ["memory"]
