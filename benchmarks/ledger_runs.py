@@ -23,7 +23,6 @@ from staffcast.analysis.track_record.record import track_record
 from staffcast.bundle.store import demo_store
 from staffcast.decisions.known import Known
 from staffcast.errors import UnavailableError
-from staffcast.ledger.backend import PATIENCE
 from staffcast.ledger.database import open_database
 from staffcast.ledger.decisions import Decision, DecisionLog, new_ids
 from staffcast.ledger.outcomes import Outcome, OutcomeChanges
@@ -86,7 +85,7 @@ def measure(url: str, count: int, runs: int) -> None:
             people[place] = f"E-{month}-{place}"
     stop.set()
     service.join()
-    print(f"the service's longest wait   {longest_wait.value:6.2f} s of the {PATIENCE} allowed")
+    print(f"the service's longest wait   {longest_wait.value:6.2f} s")
     print(f"the service's failures       {failures.value:6}")
     with timed("find who has been scored"):
         Known(engine, "attrition")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -106,9 +107,10 @@ def read_scores(connection: Connection, at: int, *columns: str) -> list[list[Any
     found: list[list[Any]] = [[] for _ in columns]
     for start in range(first, last + 1, _READ_ROWS) if first else ():
         part = scores.c.seq.between(start, start + _READ_ROWS - 1)
-        rows = connection.execute(query.where(part)).all()
-        for column, values in zip(found, zip(*rows, strict=True), strict=False):
-            column += values
+        with connection.execute(query.where(part)) as result:
+            rows = result.cursor.fetchall()  # the driver's tuples, which are cheaper than Rows
+        for place, column in enumerate(found):
+            column += map(itemgetter(place), rows)
     return found
 
 
