@@ -42,7 +42,7 @@ class Term(ABC):
         chances, count = expit(log_odds), len(self.effects)
         slopes = np.bincount(bins, weights * (outcome - chances), count)
         curvatures = np.bincount(bins, weights * chances * (1 - chances), count)
-        change = self._step(slopes * 1.0, curvatures * 1.0)
+        change = self._step(slopes.astype(np.float64), curvatures.astype(np.float64))
         self.effects = self.effects + change
         return np.asarray(log_odds + change[bins])
 

@@ -37,13 +37,15 @@ def next_level(examples: Examples, log_odds: Floats) -> Level:
         own, lengths = log_odds[period.rows], examples.windows.lengths[period.rows]
         shifts.append(shift_to_match(own, float(examples.outcome[period.rows].sum()), lengths))
         chances = over_lengths(expit(own + shifts[-1]), lengths)
-        noises.append(1 / (chances @ (1 - chances)))
+        noises.append(1 / float(chances @ (1 - chances)))
 
     _, errors, by_noise = _filter(shifts, noises, PRIOR_ERROR**2)
     # A year whose count was mostly chance says little of shocks.
     worth = (PRIOR_ERROR**2 / (PRIOR_ERROR**2 + by_noise)) ** 2
     years = PRIOR_YEARS + worth.sum()
-    variance = (PRIOR_YEARS * PRIOR_ERROR**2 + max(0, worth @ (errors**2 - by_noise))) / years
+    variance = (
+        PRIOR_YEARS * PRIOR_ERROR**2 + max(0, float(worth @ (errors**2 - by_noise)))
+    ) / years
     margin = student.ppf((1 + CONFIDENCE) / 2, years) * np.sqrt(variance)
     return Level(_filter(shifts, noises, variance)[0], round(float(margin), 4))
 

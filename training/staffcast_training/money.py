@@ -77,7 +77,7 @@ def inflation_among_leavers(
     error = (logs - growth * years).std() / np.sqrt(spread)
     if growth < max(_LEAST_GROWTH, _STANDARD_ERRORS * error):
         return None
-    day: date = as_of.item()
+    day = date.fromisoformat(str(as_of))
     return Inflation(days=(day,), levels=(1.0,), yearly_factor=round(float(np.exp(growth)), 4))
 
 

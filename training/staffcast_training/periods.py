@@ -41,7 +41,7 @@ class Windows:
     @property
     def overlap(self) -> float:
         """How many windows hold a typical exit."""
-        return len(self.days) / max(1, np.count_nonzero(~np.isnat(self.periods)))
+        return len(self.days) / max(1, int((~np.isnat(self.periods)).sum()))
 
     @property
     def recency(self) -> Floats:

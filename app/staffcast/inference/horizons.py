@@ -89,4 +89,4 @@ def month_weights(timing: Timing, horizon: int, hazards: Floats, day: date | Non
     # A month from the 10th lies two thirds in that calendar month, and one third in the next.
     passed = min(day.day / 30, 1)
     calendar = np.array(timing.season)[(day.month - 1 + np.arange(horizon + 1)) % 12]
-    return weights * ((1 - passed) * calendar[:-1] + passed * calendar[1:])
+    return np.asarray(weights * ((1 - passed) * calendar[:-1] + passed * calendar[1:]))

@@ -109,7 +109,7 @@ def _fit(
     def edit(rows: Rows) -> Edition:
         known = examples.take(rows)
         lessons = [
-            (said, examples.outcome[period.rows] * 1.0, _importance(period, known))
+            (said, examples.outcome[period.rows], _importance(period, known))
             for period, said in zip(periods, opinions, strict=True)
             if len(period.earlier) < len(rows) and said is not None
         ]

@@ -68,7 +68,10 @@ class Facts:
 
     def _totals(self, amounts: Floats) -> Tables:
         pairs = zip(self._codes(self._examples.matrix), self._coded, strict=True)
-        return [np.bincount(codes, amounts, self._labels[at] + 1) * 1.0 for codes, at in pairs]
+        return [
+            np.bincount(codes, amounts, self._labels[at] + 1).astype(np.float64)
+            for codes, at in pairs
+        ]
 
     def _codes(self, matrix: Matrix) -> list[NDArray[np.intp]]:
         return [

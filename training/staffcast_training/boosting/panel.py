@@ -19,6 +19,7 @@ from staffcast_training.boosting.facts import Facts, Tables
 from staffcast_training.boosting.trees import on_grid
 from staffcast_training.examples import Examples
 from staffcast_training.gokf.table import label_counts, numbers
+from staffcast_training.teacher import Outcome
 
 Opinion = Callable[[Matrix], Floats]  # (rows, fields) to (rows,) log-odds
 
@@ -70,7 +71,7 @@ def quick_opinion(examples: Examples, seed: int) -> Opinion:
     return lambda matrix: (additive(matrix) + 2 * trees(matrix)) / 3
 
 
-def weigh(periods: Sequence[tuple[Floats, Floats, float]]) -> Floats:
+def weigh(periods: Sequence[tuple[Floats, Outcome, float]]) -> Floats:
     """(members,) weights, from each later period's opinions, outcomes and importance.
 
     Each period has an intercept of its own. The weights' sum is free, and calibrates the blend.
@@ -104,7 +105,7 @@ def _additive(examples: Examples, facts: Facts, weights: Floats, stiffness: floa
 
     learnt = features(examples.matrix)
     labels = label_counts(examples.fields) + [0] * (learnt.shape[1] - len(examples.fields))
-    model = Additive(learnt, labels, examples.outcome * 1.0, weights, stiffness)
+    model = Additive(learnt, labels, examples.outcome.astype(np.float64), weights, stiffness)
     return lambda matrix: model.log_odds(features(matrix))
 
 

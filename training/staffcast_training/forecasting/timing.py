@@ -84,7 +84,7 @@ def _season(seen: Floats, due: Floats) -> tuple[float, ...]:
     cells = np.count_nonzero(due) - np.count_nonzero(due.any(axis=0)) - (len(due) - 1)
     fitted = due * ratios
     pearson = ((seen - fitted) ** 2 / np.maximum(fitted, 1e-9)).sum()
-    noise = max(1, (pearson + _PRIOR_MONTHS) / (max(cells, 0) + _PRIOR_MONTHS)) / totals
+    noise = max(1, (pearson + _PRIOR_MONTHS) / (max(int(cells), 0) + _PRIOR_MONTHS)) / totals
     real = max(0, ((ratios - 1) ** 2 / noise).sum() - 11) / (1 / noise).sum()
     season = np.maximum(1 + (ratios - 1) * real / (real + noise), _QUIETEST_MONTH)
     return tuple((season / season.mean()).round(3).tolist())

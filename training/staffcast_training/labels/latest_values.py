@@ -106,8 +106,8 @@ class _Usual:
     def _place_of(self, values: Matrix) -> tuple[Floats, NDArray[np.bool_]]:
         """Each value's place among the levels, and whether it has one."""
         if not self._is_category:
-            sides = (self._levels.searchsorted(values, side) for side in ("left", "right"))
-            return (sum(sides) - 1) / 2, ~np.isnan(values)
+            below, up_to = (self._levels.searchsorted(values, side) for side in ("left", "right"))
+            return (below + up_to - 1) / 2, ~np.isnan(values)
         order = self._levels.argsort()
         places = order[self._levels.searchsorted(values, sorter=order).clip(max=len(order) - 1)]
         return places.astype(np.float64), self._levels[places] == values
@@ -115,7 +115,7 @@ class _Usual:
     def _peers_at(self, served: Floats) -> NDArray[np.intp]:
         """(tenures, peers) places."""
         first = _first_peer(self._served, served)
-        return self._places[first[:, np.newaxis] + np.arange(_peers(self._served))]
+        return np.asarray(self._places[first[:, np.newaxis] + np.arange(_peers(self._served))])
 
 
 def _ranks(values: NDArray[np.number]) -> Floats:

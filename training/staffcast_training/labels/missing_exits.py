@@ -6,7 +6,7 @@ import numpy as np
 
 from staffcast.errors import InputError
 from staffcast.intake.statuses import usual_mark
-from staffcast.values.horizons import Days, end_of_month
+from staffcast.values.horizons import Days
 from staffcast.values.wording import count_of
 from staffcast_training.columns.calendar import DAY
 from staffcast_training.columns.check import DataCheck
@@ -96,7 +96,7 @@ def recent_collapse(exits: Days, as_of: np.datetime64) -> tuple[np.datetime64, s
     if best is None:
         return None
     cut, seen, due = best
-    day = end_of_month(whole_months - np.timedelta64(len(counts) - cut + 1, "M"))[()]
+    day = (whole_months - np.timedelta64(len(counts) - cut, "M")).astype("datetime64[D]") - DAY
     finding = (
         f"Recent exits collapse: {seen:,} are on record after {day}, where earlier years suggest "
         f"about {due:,.0f}. Recent leavers may be missing from the export."

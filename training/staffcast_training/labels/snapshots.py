@@ -174,7 +174,7 @@ def _listed_after_leaving(columns: Mapping[str, Column], people: Codes) -> Mask:
     marked = marked_as_left(columns, len(people))
     ever, always = np.bincount(people, marked) > 0, np.bincount(people, ~marked) == 0
     changes = (ever & ~always).sum() > ever.sum() / 10
-    return marked & changes
+    return marked if changes else np.zeros_like(marked)
 
 
 def _some_day_between(last: Days, missed: Days, spell: Codes) -> Days:

@@ -64,8 +64,8 @@ def total_intervals(
     months: int | None = None,
 ) -> Floats:
     """(groups, 2): the same for a total over the leavers, such as their pay. No amount is blank."""
-    expected = np.bincount(groups, amounts * probabilities)
-    least, most = (np.bincount(groups, side(amounts, 0)) for side in (np.minimum, np.maximum))
+    parts = amounts * probabilities, np.minimum(amounts, 0), np.maximum(amounts, 0)
+    expected, least, most = (np.bincount(groups, part).astype(np.float64) for part in parts)
     spread = _noise(summary, matrix, probabilities, groups, amounts)
     by_noise = _arcsine_ends(expected - least, spread, most - least) + least
     by_shocks = _shocked_ends(summary.shocks, probabilities, groups, amounts, months)
