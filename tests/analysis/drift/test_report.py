@@ -17,7 +17,7 @@ def predictor(store):
 
 def drift_of(predictor, records):
     rows = [predictor.intake.record(record, date.today()).row for record in records]
-    return drift(predictor, predictor.encoder.stack(rows))
+    return drift(predictor, predictor.encoder.stack(rows), date.today())
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_it_is_quiet_on_samples_of_the_same_population_of_any_size(task, table):
     matrix = encoded(predictor, table(30_000, 5))
     random = np.random.default_rng(0)
     for size in [30, 50, 99] * 15 + [100, 150, 400] * 10 + [3000, 30_000]:
-        status = drift(predictor, random.choice(matrix, size)).status
+        status = drift(predictor, random.choice(matrix, size), date.today()).status
         assert status == ("steady" if size >= 100 else "too few to say")
 
 

@@ -7,6 +7,7 @@ Size alone would fire on every small sample, and significance alone on every lar
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
 from statistics import NormalDist
 from typing import Literal
 
@@ -14,7 +15,8 @@ import numpy as np
 import orjson
 from pydantic import BaseModel, Field
 
-from staffcast.bundle.summary import Distribution, count_in_bins
+from staffcast.analysis.drift.allowance import as_they_could_have_been, closest_counts
+from staffcast.bundle.summary import Distribution
 from staffcast.errors import RecordError
 from staffcast.inference.predictor import Predictor
 from staffcast.intake.employment import EXPLANATIONS, LEAVERS
@@ -65,7 +67,7 @@ class Drift(BaseModel):
 
 
 def roster_drift(predictor: Predictor, roster: Roster) -> Drift:
-    return drift(predictor, roster.matrix, roster.skipped().warnings())
+    return drift(predictor, roster.matrix, roster.day, roster.skipped().warnings())
 
 
 def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) -> Drift:
@@ -81,24 +83,26 @@ def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) ->
             who = place if employee_id is None else hash((employee_id, inputs))
             rows[who] = np.array(record.row, np.float32)
     matrix = np.array(list(rows.values()), np.float32).reshape(-1, len(predictor.manifest.inputs))
-    return drift(predictor, matrix)
+    return drift(predictor, matrix, max((each.day for each in traffic), default=date.today()))
 
 
-def drift(predictor: Predictor, matrix: Matrix, warnings: Sequence[str] = ()) -> Drift:
+def drift(predictor: Predictor, matrix: Matrix, day: date, warnings: Sequence[str] = ()) -> Drift:
     manifest, summary = predictor.manifest, predictor.manifest.summary
     level = _FALSE_ALARMS / (len(manifest.inputs) + 1)
     unseen = predictor.encoder.unusual(matrix) & ~np.isnan(matrix)
+    bounds = as_they_could_have_been(manifest, matrix, day)
     inputs = [
-        _input_drift(field, training, values[~odd], int(odd.sum()), level)
-        for field, training, values, odd in zip(
-            manifest.inputs, summary.inputs, matrix.T, unseen.T, strict=True
+        _input_drift(field, training, bounds[:, ~odd, at], int(odd.sum()), level)
+        for at, (field, training, odd) in enumerate(
+            zip(manifest.inputs, summary.inputs, unseen.T, strict=True)
         )
     ]
-    scores = np.append(count_in_bins(summary.scores.edges, predictor.probabilities(matrix)), 0)
+    moved = [each for each in bounds if not np.array_equal(each, matrix, equal_nan=True)]
+    scores = np.array([predictor.probabilities(each) for each in (matrix, *moved)])
     # The training rows' own scores and out-of-fold ones differ, and either is as it should be.
     score = min(
         (
-            _compare(_counts(each), scores, level)
+            _compare(_counts(each), np.append(closest_counts(each, scores), 0), level)
             for each in (summary.scores, summary.unseen_scores)
         ),
         key=lambda each: (each.status == "drifted", each.psi or 0),
@@ -118,17 +122,19 @@ def drift(predictor: Predictor, matrix: Matrix, warnings: Sequence[str] = ()) ->
 def _input_drift(
     field: fields.Field, training: Distribution, usual: Matrix, unseen: int, level: float
 ) -> InputDrift:
-    before, now = _counts(training), np.append(count_in_bins(training.edges, usual), unseen)
+    """`usual` has the two bounds of each value that is not unseen."""
+    before, now = _counts(training), np.append(closest_counts(training, usual), unseen)
     names: Sequence[str] = (
         ("no", "yes") if isinstance(field, fields.Flag) and training.edges else ()
     )
     if isinstance(field, fields.Category):
         names = field.categories
         before[[field.unseen, -1]] = 0, before[field.unseen]
+    rows = usual.shape[1] + unseen
     blank, odd = (
         Rate(
             training=round(before[at] / before.sum(), 4),
-            now=round(now[at] / now.sum(), 4) if now.sum() >= _ROWS_TO_SEE_DRIFT else None,
+            now=round(now[at] / rows, 4) if rows >= _ROWS_TO_SEE_DRIFT else None,
         )
         for at in (-2, -1)
     )
@@ -142,7 +148,8 @@ def _counts(distribution: Distribution) -> Floats:
 
 
 def _compare(before: Floats, now: Floats, level: float, names: Sequence[str] = ()) -> Comparison:
-    if now.sum() < _ROWS_TO_SEE_DRIFT:
+    rows = round(now.sum())
+    if rows < _ROWS_TO_SEE_DRIFT:
         return Comparison(status="too few to say")
     p, q = (np.maximum(counts / counts.sum(), _RAREST_SHARE) for counts in (before, now))
     terms = (q - p) * np.log(q / p)
@@ -150,7 +157,7 @@ def _compare(before: Floats, now: Floats, level: float, names: Sequence[str] = (
     if psi >= _LARGE_PSI and _beyond_chance(np.array([before, now]), level):
         grown = int(np.argmax(terms * (q > p)))
         return Comparison(status="drifted", psi=psi, change=_change(p, q, grown, names))
-    enough = now.sum() >= _ROWS_TO_RULE_IT_OUT
+    enough = rows >= _ROWS_TO_RULE_IT_OUT
     return Comparison(status="steady" if enough else "too few to say", psi=psi)
 
 
@@ -158,7 +165,7 @@ def _beyond_chance(counts: Floats, level: float) -> bool:
     """G = 2 sum of O ln(O / E) over (2, bins), against Wilson and Hilferty's chi-squared tail."""
     counts = counts[:, counts.any(axis=0)]
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    g = 2 * (counts * np.log(np.maximum(counts, 1) / expected)).sum()
+    g = 2 * (counts * np.log(np.where(counts > 0, counts, 1) / expected)).sum()
     freedom = max(1, counts.shape[1] - 1)
     spread = np.sqrt(2 / (9 * freedom))
     return bool(g > freedom * (1 - spread**2 + spread * NormalDist().inv_cdf(1 - level)) ** 3)

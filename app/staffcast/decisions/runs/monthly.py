@@ -69,7 +69,7 @@ def run_month(
         records = track_record(engine, store, task, until=day).runs
         checks = [check for record in records for check in checks_of(record)]
         own = [each for each in longest_of_each_run(checks) if each.digest == run.digest]
-        drifted = drift(trained, roster.matrix)
+        drifted = drift(trained, roster.matrix, day)
         notes = dict.fromkeys(note for record in records for note in record.notes)
         summary = Summary(
             task=task,
