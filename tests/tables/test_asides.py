@@ -34,6 +34,9 @@ def csv_with(layout, *, middle=(), end=()):
         ("team", "Ops Total,300000,240,,", TOTAL),
         ("team", "Ops (6),300000,,,", HEADING),
         ("id", ",,,,and on call", CHILD),
+        ("id", "E005,,,,and on call", CHILD),
+        ("number", "105,,Sales,,", CHILD),
+        *(("id", f"{word},,,9,", TOTAL) for word in ("合计", "Итого", "Avg")),
         ("skills", ",,Driving,Poor,3", CHILD),
     ],
 )
@@ -64,6 +67,7 @@ def test_notes_under_the_table_are_no_people_and_no_faults(layout):
         *(("id", row) for row in (",2020-01-31,Ops,50000,no", ",,IT,50000,", "NA,,,50000,")),
         ("id", "TEMP,2020-01-31,Ops,50000,no"),
         ("number", "999,,,,"),
+        ("number", "105,2021-03-31,,,"),
         ("worker", "Bo Ray (77),,,50000,"),
         *(("team", row) for row in ("Total Rewards,50000,,,", "Ops,50000,,,", ",50000,,,")),
         ("skills", "Maria de los Angeles Ruiz,,,,"),

@@ -1,8 +1,10 @@
 """A model as Python callers meet it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
+from operator import eq
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from staffcast.values.dates import DateOrder
 from staffcast.values.horizons import read_horizon
 
 _STRETCH_ROWS = 10_000
-_PLAIN_TYPES = frozenset({int, str, float, bool})
+_PLAIN_TYPES = frozenset({int, str, float, bool, NoneType})
 
 
 class Predictor(LoadedModel):
@@ -74,12 +76,19 @@ def _history_files(history: Any) -> list[HistoryFile]:
 
 def _as_json(record: object) -> object:
     """Python has values that a request cannot hold: dates, NumPy's numbers, and NaN for a blank."""
+    if type(record) is dict and _are_plain(record.values()):
+        return record
     if not isinstance(record, Mapping):
         return record
     return {
-        key: value if type(value) in _PLAIN_TYPES and value == value else _json_value(value)
+        key: value if type(value) in (int, str) else _json_value(value)
         for key, value in record.items()
     }
+
+
+def _are_plain(values: Collection[object]) -> bool:
+    """Only NaN differs from itself."""
+    return _PLAIN_TYPES.issuperset(map(type, values)) and all(map(eq, values, values))
 
 
 def _json_value(value: object) -> object:

@@ -56,10 +56,12 @@ class Employment(NamedTuple):
 
     def standings(self, day: date) -> NDArray[np.uint8]:
         on = np.datetime64(day)
+        standings = np.full(len(self.marked), Standing.EMPLOYED, np.uint8)
         # A status describes the day of the export. An exit date tells if it held on this day too.
-        cases = [self.hired > on, self.exited <= on, self.marked & np.isnat(self.exited)]
-        standings = [Standing.NOT_YET_HIRED, Standing.EXITED, Standing.MARKED_AS_LEFT]
-        return np.select(cases, standings, Standing.EMPLOYED).astype(np.uint8)
+        standings[self.marked & np.isnat(self.exited)] = Standing.MARKED_AS_LEFT
+        standings[self.exited <= on] = Standing.EXITED
+        standings[self.hired > on] = Standing.NOT_YET_HIRED
+        return standings
 
 
 class EmploymentColumns:

@@ -3,12 +3,20 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from staffcast.intake.topics import as_keys, is_unspaced
 from staffcast.intake.vocabulary import header_role, speaks_of
 from staffcast.values.languages import phrases
-from staffcast.values.words import LETTERS, Value, fold, header_key, is_blank, without_accents
+from staffcast.values.words import (
+    FLAGS,
+    LETTERS,
+    Value,
+    fold,
+    header_key,
+    is_blank,
+    without_accents,
+)
 
 Words = tuple[str, ...]
 
@@ -52,7 +60,7 @@ def holds_personal_names(header: str, values: Iterable[Value]) -> bool:
     """Names count wherever they stand, as in `Sales (Jane Doe)`."""
     texts = _distinct(values)
     labels = [parts for text in texts if (parts := _parts(text))]
-    if not labels:
+    if not labels or all(fold(text) in FLAGS for text in texts):
         return False
     if names_people(header):
         return len(labels) >= len(texts) / 2  # `Nombre` is a name in Spanish, a count in French
@@ -72,8 +80,6 @@ def _has_known_names(header: str, labels: Sequence[list[Words]]) -> bool:
 
 def _has_the_shape_of_names(header: str, labels: Sequence[list[Words]]) -> bool:
     """For names that no list has. The less the header points to a person, the more it takes."""
-    if speaks_of("place", header):
-        return False
     of_someone = speaks_of("manager", header) or speaks_of("someone", header)
     asides = [parts[1:] for parts in labels if len(parts) > 1]
     if len(asides) >= max(2, len(labels) / 3):
@@ -81,9 +87,13 @@ def _has_the_shape_of_names(header: str, labels: Sequence[list[Words]]) -> bool:
             return True
         if len(asides) > 2 and _share(asides, _is_name_shaped) >= 0.8:
             return True
+    if speaks_of("place", header):
+        return False
+    if _follow_one_opening(labels):
+        return True
     is_label = speaks_of("label", header)
     if _is_made_of("who", header):  # `Manager` and no more, so one word can be a name
-        fewest = 3 if of_someone else _FEWEST_TO_TELL
+        fewest = 2 if of_someone else _FEWEST_TO_TELL
         if len(labels) >= fewest and _share(labels, _is_unusual) >= 0.8:
             return True
         of_someone = True
@@ -95,6 +105,14 @@ def _has_the_shape_of_names(header: str, labels: Sequence[list[Words]]) -> bool:
     words = [word for parts in labels for word in parts[0]]
     varied = len(labels) >= _FEWEST_TO_TELL and len(set(words)) >= min(0.7 * len(words), 30)
     return varied and _share(labels, _is_name_shaped) >= 0.9
+
+
+def _follow_one_opening(labels: Sequence[list[Words]]) -> bool:
+    """As in `Team Orla Vemt` and `Team Kesh Dorv`, or `Assistant to` and a name."""
+    firsts = [parts[0] for parts in labels]
+    shared = len(list(takewhile(lambda words: len(set(words)) == 1, zip(*firsts, strict=False))))
+    rests = [[words[shared:]] for words in firsts]
+    return shared > 0 and len(labels) > 2 and _share(rests, _is_name_shaped) >= 0.9
 
 
 def _distinct(values: Iterable[Value]) -> list[str]:

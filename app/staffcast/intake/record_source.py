@@ -51,6 +51,7 @@ class RecordSource:
         keys: dict[Any, Any] = {}
         self.faults: Problems = {}
         self._contexts: dict[str, Context] = {}
+        self._inputs: dict[int, dict[str, Value]] = {}  # by position, once encoded
         for at, sent in enumerate(records):
             try:
                 record = parser.tidy(sent)
@@ -110,26 +111,21 @@ class RecordSource:
     def encode(self, order_of: Callable[[str], Order]) -> Encoded:
         parser, fields = self._parser, self._parser.manifest.inputs
         self._contexts = self._survey(order_of)
-        matrix = np.zeros((len(self._records), len(fields)), np.float32)
+        rows = [[0.0] * len(fields)] * len(self._records)
         problems: Problems = {}
         alike: dict[tuple[Problem, ...], list[Problem]] = {}  # bad records tend to fail alike
         for at, record in enumerate(self._records):
             layout = self._layout(at)
             try:
-                inputs = parser.inputs(record, layout)
-                matrix[at] = parser.encode(record, layout, inputs, self._day, self._contexts)
+                inputs = self._inputs[at] = parser.inputs(record, layout)
+                rows[at] = parser.encode(record, layout, inputs, self._day, self._contexts)
             except RecordError as error:
                 problems[at] = alike.setdefault(tuple(error.problems), list(error.problems))
-        return Encoded(matrix, problems)
+        return Encoded(np.array(rows, np.float32).reshape(-1, len(fields)), problems)
 
     def inputs(self, positions: Positions, matrix: Matrix) -> list[dict[str, Value]]:
-        fields = self._parser.manifest.inputs
-        names = [field.name for field in fields]
-        found = [
-            dict(zip(names, map(self._records[at].get, self._layout(at).input_keys), strict=False))
-            for at in positions.tolist()
-        ]
-        for field, encoded in zip(fields, matrix.T, strict=True):
+        found = [self._inputs[at] for at in positions.tolist()]
+        for field, encoded in zip(self._parser.manifest.inputs, matrix.T, strict=True):
             if field.name in self._contexts:
                 standalone(field, found, encoded, self._day)
         return found

@@ -69,7 +69,7 @@ def take_roster(
         scored += LEAVERS
     if options.include_future_hires:
         scored.append(Standing.NOT_YET_HIRED)
-    passed_over = ~np.isin(standings, scored)
+    passed_over = np.array([standing not in scored for standing in Standing])[standings]
 
     encoded = source.encode(orders.of_tenure)
     # Where leavers are scored too, it does not matter that an exit date is unreadable.

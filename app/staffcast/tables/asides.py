@@ -7,15 +7,14 @@ person's row looks like.
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add, and_
-from typing import Self
 
 import polars as pl
 import polars.selectors as cs
 
 from staffcast.tables.cells import as_text
+from staffcast.values.languages import phrases
 from staffcast.values.words import is_blank, snake_case
 
 HEADING = "a group heading, not a person"
@@ -25,11 +24,10 @@ UNITS = "a row of units, not a person"
 NOTE = "a note, not a person"
 
 _SAMPLE_ROWS = 150
+_GLANCE = 20  # cells, which tell amounts from words
 _MOST = 0.8
 _SENTENCE_WORDS = 5
-_TOTAL_WORD = (
-    r"(?:grand |sub[- ]?|sous-)?(?:totals?|totaa?l|totale|sum|summe|gesamt(?:ergebnis)?|average)"
-)
+_TOTAL_WORD = f"(?:{'|'.join(phrases('values', 'total'))})"
 _ONLY_TOTAL = re.compile(rf"{_TOTAL_WORD}(?: ?[:(].*| \d.*)?", re.IGNORECASE)
 _TOTAL_OF = re.compile(rf"{_TOTAL_WORD}(?: for| -)? (.+)|(.+?)(?: -)? {_TOTAL_WORD}", re.IGNORECASE)
 _COUNTED = re.compile(r".+\(\d[\d,.]*(?: \w+)?\)|[^:]*[^\W\d] ?: .+")  # Ops (148), Team: Ops
@@ -41,32 +39,33 @@ _NAMES_A_PERSON = re.compile(r"(?:^|_)(?:id|nr|no|number|name|worker|employee)$"
 Cells = dict[str, str]  # a row's filled cells by header, from left to right
 
 
-@dataclass(frozen=True)
 class UsualRow:
-    """What people's rows have in common. Columns are known by header."""
+    """What people's rows have in common. Columns are known by header.
 
-    width: int
-    filled: list[str]  # nearly everyone has a value
-    coded: set[str]  # hold ids, numbers or dates
-    worded: set[str]  # hold anything but amounts
-    counted: set[str]  # hold such text as `Ann Lee (1042)`, which elsewhere is a heading
-    identity: str | None
+    Most tables have no unusual row, so each trait is worked out when it is first needed.
+    """
 
-    @classmethod
-    def of(cls, frame: pl.DataFrame) -> Self:
+    def __init__(self, frame: pl.DataFrame) -> None:
         rows = [row for row in _cells(frame.head(_SAMPLE_ROWS)) if not _only_a_total(row)]
         fullest = max(map(len, rows), default=0)
         rows = [row for row in rows if len(row) > 0.6 * fullest]
-        columns = {name: [row[name] for row in rows if name in row] for name in frame.columns}
-        filled = [name for name, cells in columns.items() if len(cells) > _MOST * len(rows)]
-        return cls(
-            width=frame.width,
-            filled=filled,
-            coded={name for name, cells in columns.items() if _mostly(_CODE, cells)},
-            worded={name for name, cells in columns.items() if not _mostly(_AMOUNT, cells)},
-            counted={name for name, cells in columns.items() if _mostly(_COUNTED, cells)},
-            identity=next((name for name in filled if _identifies(name, columns[name])), None),
-        )
+        self._columns = {name: [row[name] for row in rows if name in row] for name in frame.columns}
+        self.width = frame.width
+        self.filled = [n for n, cells in self._columns.items() if len(cells) > _MOST * len(rows)]
+
+    @cached_property
+    def coded(self) -> set[str]:
+        """The columns of ids, numbers or dates."""
+        return {name for name, cells in self._columns.items() if _mostly(_CODE, cells)}
+
+    @cached_property
+    def counted(self) -> set[str]:
+        """The columns of such text as `Ann Lee (1042)`, which elsewhere is a heading."""
+        return {name for name, cells in self._columns.items() if _mostly(_COUNTED, cells)}
+
+    @cached_property
+    def identity(self) -> str | None:
+        return next((name for name in self.filled if _identifies(name, self._columns[name])), None)
 
     def asides(
         self, frame: pl.DataFrame, apart: Callable[[int], bool] = lambda at: False
@@ -82,11 +81,13 @@ class UsualRow:
         while footer - 1 in rows:
             footer -= 1
         found = {}
-        for (at, row), *neighbours in zip(rows.items(), above, below, strict=True):
+        for (at, row), previous, following in zip(rows.items(), above, below, strict=True):
             if not row:
                 continue
-            around = [other for other in neighbours if other != row]
-            if self._is_total(row, around):
+            around = [other for other in (previous, following) if other != row]
+            if at > 0 and self._repeats_only_the_id(row, previous):
+                found[at] = CHILD
+            elif self._is_total(row, around):
                 found[at] = TOTAL
             elif at >= footer and self._is_note(row, apart=apart(at)):
                 found[at] = NOTE
@@ -106,13 +107,17 @@ class UsualRow:
         if gaps := [column.cast(pl.UInt16) for column in empty.values() if column.any()]:
             unusual |= 2 * reduce(add, gaps) >= len(empty) - 1
         # A total can have every number, but has no word after its label.
-        worded = [empty[name] for name in self.filled[1:] if name in self.worded]
+        amounts = {name for name in self.filled if _mostly(_AMOUNT, self._columns[name][:_GLANCE])}
+        worded = [empty[name] for name in self.filled[1:] if name not in amounts]
         if first.dtype == pl.String and all(column.any() for column in worded):
             unusual |= reduce(and_, worded, first.str.contains(f"(?i){_TOTAL_WORD}"))
         positions = unusual.arg_true().cast(pl.Int64)
-        # Whoever starts with an id or a number is a person, however little follows.
+        if positions.is_empty():
+            return positions
+        # Whoever starts with an id or a number of their own is a person, however little follows.
         starts = as_text(first.gather(positions))
-        return positions.filter(~starts.str.contains(_PLAIN_CODE).fill_null(False))
+        repeats = (first == first.shift()).gather(positions).fill_null(False)
+        return positions.filter(repeats | ~starts.str.contains(_PLAIN_CODE).fill_null(False))
 
     def _is_total(self, row: Cells, around: Sequence[Cells]) -> bool:
         header, label = next(iter(row.items()))
@@ -165,6 +170,13 @@ class UsualRow:
         lacking = sum(name not in row for name in self.filled)
         return nested or (2 * lacking > len(self.filled) and (recurs or len(row) == 1))
 
+    def _repeats_only_the_id(self, row: Cells, previous: Cells) -> bool:
+        """A child row that says whose it is. Another snapshot would have a date or a number."""
+        if self.identity not in row or row[self.identity] != previous.get(self.identity):
+            return False
+        usual_codes = self.coded.intersection(self.filled) - {self.identity}
+        return bool(usual_codes) and usual_codes.isdisjoint(row) and self._is_sparse(row)
+
     def _is_sparse(self, row: Cells) -> bool:
         """Whether it lacks half of what people have, its first cell aside."""
         return 2 * sum(name not in row for name in self.filled) >= len(self.filled) - 1
@@ -177,11 +189,11 @@ def _cells(frame: pl.DataFrame) -> list[Cells]:
 
 
 def _is_empty(column: pl.Series) -> pl.Series:
-    return (column.fill_nan(None) if column.dtype.is_float() else column).is_null()
+    return column.is_null() | column.is_nan() if column.dtype.is_float() else column.is_null()
 
 
 def _mostly(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
-    return sum(bool(pattern.fullmatch(cell)) for cell in cells) > _MOST * len(cells)
+    return len(list(filter(pattern.fullmatch, cells))) > _MOST * len(cells)
 
 
 def _identifies(header: str, cells: Sequence[str]) -> bool:

@@ -77,14 +77,14 @@ def find_asides(frame: pl.DataFrame) -> dict[int, str]:
     """Why each row that is not a person is not one, by position. Text must be as in a `Table`."""
     if not any(column.has_nulls() for column in frame):  # every such row has gaps
         return {}
-    return UsualRow.of(frame).asides(frame)
+    return UsualRow(frame).asides(frame)
 
 
 def with_asides(pieces: Iterable[Table]) -> Iterator[Table]:
     """The same pieces, each knowing which of its rows are not people."""
     usual = None
     for piece in pieces:
-        usual = usual or UsualRow.of(piece.frame)
+        usual = usual or UsualRow(piece.frame)
         numbers = piece.row_numbers
         found = usual.asides(piece.frame, partial(_stands_apart, piece))
         asides = {numbers[at]: why for at, why in found.items()}

@@ -21,6 +21,7 @@ _TYPOGRAPHY = str.maketrans(
 
 # Accents, and the vowel points of Hebrew and Arabic, which writers may leave out.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
+_NO_LETTER = re.compile("[^A-Za-z0-9]+")
 _STROKED = str.maketrans("łŁøØđĐ\u0131", "lLoOdDi")  # NFKD leaves these as they are
 # `\w` lacks the vowel signs of Indic scripts and Thai, without which two words become one.
 LETTERS = r"\w\u0900-\u0963\u0971-\u0e3a\u0e40-\u0e4e"
@@ -65,4 +66,6 @@ def snake_case(header: str) -> str:
 
 def header_key(header: str) -> str:
     """The form under which headers match, whatever their case, accents and punctuation."""
+    if header.isascii():
+        return _NO_LETTER.sub("", header).lower()
     return without_accents(snake_case(header).replace("_", "").casefold())

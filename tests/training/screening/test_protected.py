@@ -7,6 +7,7 @@ from tests.training.tables import checked, column, cycle, staff, uses
 HEADERS = {
     "sex": "Geschlecht|Género|GenderID|SEX_CD|Kön|Kjønn|Sukupuoli|Pohlaví|Nem|Φύλο|Пол|Стать|Płeć"
     "|Jenis Kelamin|लिंग|性別コード|성별|เพศ|الجنس|מין|Cinsiyeti|Giới tính|GESCH"
+    "|Gender Information"
     "|What is your gender?",
     "age": "Âge|AgeBand|age at hire|Ålder|Ikä|Věk|Életkor|Vârsta|Yaş|Ηλικία|Возраст|Tuổi|Usia|आयु"
     "|อายุ|年齢|만나이|Età|العمر|גיל|Years to retirement|Over18",
@@ -55,6 +56,21 @@ def test_headers_are_known_in_any_case(kind):
 )
 def test_values_are_known_under_any_header(cells, kind):
     assert protected_kind(column("field 7", cells)) == kind
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "kind"),
+    [
+        ("Equal Opportunities - Disability", ["Y", "N"], "health or disability"),
+        ("Inclusion: Ethnicity", ["A1", "B2", "C3"], "race"),
+        ("Is the team member pregnant?", ["yes", "no"], "family status"),
+        ("Gender as recorded by the employer", [1, 2], "sex"),
+        ("Satisfaction with parental leave", ["Low", "Medium", "High"], None),
+        ("I am treated fairly here whatever my age", ["yes", "no"], None),
+    ],
+)
+def test_an_opinion_is_a_statement_or_is_given_on_a_scale(header, cells, kind):
+    assert protected_kind(column(header, cells)) == kind
 
 
 def test_a_header_in_an_unknown_script_is_left_out_until_allowed():

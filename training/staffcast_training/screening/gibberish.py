@@ -38,7 +38,7 @@ _GIBBERISH = re.compile(
     "[\x80-\x9f]|\ufffd.?\ufffd"  # bytes that stood for nothing
     rf"|\b[{_ACCENTED}]{{3,}}\b|[{_ACCENTED}]{{5}}|^[ìÌðÐ]$"  # another alphabet: Ïîë
     rf"|[A-Za-z{_ACCENTED}][³¹¿¯¾¼¥±¶¡¦¬¨¸‚„][a-z{_ACCENTED}]"  # P³eæ
-    r"|[a-z][¿ŸŽƒÃ]|[A-Z][ŸŽ][a-z]"
+    r"|[a-z][¿ŸŽƒÃ]|[A-Z][ŸŽ][a-z]|¶[a-z]"
     rf"|(?=.?.?[{_SIGN}])(?=.?.?[{_ACCENTED}ªº])[{_SIGN}{_ACCENTED}ªº°²µ´·«»]{{3}}"  # GBK: ÐÔ±ð
     rf"|[ƒ‰ˆ˜][A-Za-z{_ACCENTED}]|[A-Za-z{_ACCENTED}]‹"  # Shift-JIS: ‰c‹Æ
     rf"|[ÂÃÄÅ][{_LATER_BYTE}]|â€|(?:[Î-Û][{_LATER_BYTE}]){{2}}"  # UTF-8 read twice: Ã©
@@ -46,15 +46,9 @@ _GIBBERISH = re.compile(
     "|(?:[РС][°-»Ѐ-Џѐ-џ‚-™]){3}"  # UTF-8 read as Cyrillic: РџРѕР»
 )
 _OTHER_ENCODINGS = (
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "gbk",
-    "big5",
-    "cp932",
-    "cp949",
+    *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1257"),
+    *("cp850", "cp852", "mac_roman"),
+    *("gbk", "big5", "cp932", "euc_jp", "cp949"),
 )
 _WORD_BREAK = re.compile(r"[\s(),./_-]+")
 
@@ -80,7 +74,7 @@ def refuse_gibberish_labels(columns: Iterable[Column]) -> None:
 
 def is_gibberish(text: str) -> bool:
     if text.isascii():
-        return False
+        return "\x1b" in text  # as ISO-2022 changes its alphabet
     if _GIBBERISH.search(_ORDINARY.sub(" ", text)):
         return True
     return any(map(_is_a_misread_word, _WORD_BREAK.split(text)))
@@ -88,7 +82,7 @@ def is_gibberish(text: str) -> bool:
 
 def _is_a_misread_word(word: str) -> bool:
     """`Yaþ` looks like any word. It shows as Turkish `Yaş` because the vocabulary has that."""
-    if word.isascii() or len(word) < 2:
+    if word.isascii() or len(word) < 2 or word.lower() in _foreign_words():
         return False
     raw = word.encode("cp1252", "replace")
     readings = (raw.decode(encoding, "replace").lower() for encoding in _OTHER_ENCODINGS)
@@ -97,9 +91,9 @@ def _is_a_misread_word(word: str) -> bool:
 
 @cache
 def _foreign_words() -> frozenset[str]:
-    """The vocabulary's words that Windows-1252 cannot spell."""
+    """The vocabulary's words that are not plain ASCII."""
     listed = [phrase for kind in PROTECTED_KINDS for phrase in phrases("protected", kind)]
     listed += [*phrases("protected-values", "sex"), *phrases("names", "ordinary")]
     listed += [*phrases("topics", "team"), *phrases("topics", "pay"), *FLAGS]
     words = {word for phrase in listed for word in phrase.strip("*=").lower().split()}
-    return frozenset(word for word in words if b"?" in word.encode("cp1252", "replace"))
+    return frozenset(word for word in words if not word.isascii())

@@ -14,6 +14,7 @@ from staffcast.intake.vocabulary import (
 )
 from staffcast.values.languages import lists, phrases
 from staffcast.values.numbers import bare_number
+from staffcast.values.scales import levels_of, usual_scales, word_and_number
 from staffcast.values.words import header_key
 from staffcast_training.columns.column import Column
 
@@ -41,13 +42,22 @@ def _asks_an_opinion(column: Column) -> bool:
     header = column.header
     if len(column.values) > _MOST_ANSWERS:
         return False
-    if speaks_of("opinion", header):
-        return True
+    is_sentence = len(words_of(header)) >= _FEWEST_WORDS
+    is_about_the_employer = is_sentence and speaks_of("about the employer", header)
+    is_scale = len(column.values) > 2 and column.share(_is_a_level) >= _ENOUGH
+    if speaks_of("opinion", header):  # as does `Equal Opportunities: Disability`, over Y and N
+        return is_scale or is_about_the_employer
     if speaks_of("about oneself", header):
         return False
-    is_sentence = len(words_of(header)) >= _FEWEST_WORDS
-    agreement = column.share(lambda text: speaks_of("opinion", text))
-    return agreement >= 0.5 or (is_sentence and speaks_of("about the employer", header))
+    if column.share(lambda text: speaks_of("opinion", text)) >= 0.5:
+        return True
+    return is_scale and is_about_the_employer
+
+
+def _is_a_level(text: str) -> bool:
+    word, _ = word_and_number(text)
+    worded = any(word in levels_of(scale) for scale in usual_scales().values())
+    return worded or bare_number(text) is not None or speaks_of("opinion", text)
 
 
 def _kind_by_values(column: Column) -> str | None:
