@@ -3,7 +3,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from staffcast.bundle.manifest import Manifest
@@ -86,16 +86,13 @@ def test_inputs_have_plain_names_and_money_is_only_compared(other):
     assert of_pay.isdisjoint({"value", "sum", "mean"})
 
 
-@settings(max_examples=3)
-@given(st.data())
-def test_training_and_scoring_derive_equal_inputs(other, data):
+@settings(max_examples=3, phases=[Phase.generate])  # shrinking would take minutes
+@given(st.integers(1, 18), st.integers(0, 99), st.permutations(range(4)))
+def test_training_and_scoring_derive_equal_inputs(other, quarters_back, seed, order):
     tables, dataset = other
     examples = dataset.examples
-    day = data.draw(st.sampled_from(np.unique(examples.windows.days).tolist()[1:]))
-    roster, *history = (
-        rows.sample(fraction=1, shuffle=True, seed=data.draw(st.integers(0, 99)))
-        for rows in tables.values()
-    )
+    day = np.unique(examples.windows.days)[-quarters_back].item()  # every table had begun
+    roster, *history = (t.sample(fraction=1, shuffle=True, seed=seed) for t in tables.values())
     manifest = Manifest.model_construct(
         task="attrition",
         inputs=examples.fields,
@@ -104,7 +101,7 @@ def test_training_and_scoring_derive_equal_inputs(other, data):
             for name in ("history", "reading", "id_header", "exit_header")
         },
     )
-    options = IntakeOptions(day=day, history=data.draw(st.permutations(history)))
+    options = IntakeOptions(day=day, history=[history[at] for at in order])
     scored = Intake(manifest, Encoder(examples.fields)).frame(roster, options).matrix
     trained = examples.matrix[examples.windows.days == np.datetime64(day)]
     assert scored.shape[1] > 80
