@@ -24,12 +24,12 @@ _ERROR_OVER_STEP = (3 + np.sqrt(5)) / 2
 _NEWTON_STEPS = 30
 
 
-class Level(NamedTuple):
+class NextLevel(NamedTuple):
     shift: float  # to add to the log-odds
     margin: float  # as in `Shocks.shared`
 
 
-def next_level(examples: Examples, log_odds: Floats) -> Level:
+def next_level(examples: Examples, log_odds: Floats) -> NextLevel:
     """`log_odds` are the model's, for these examples."""
     assert examples.windows
     shifts, noises = [], []
@@ -47,7 +47,7 @@ def next_level(examples: Examples, log_odds: Floats) -> Level:
         PRIOR_YEARS * PRIOR_ERROR**2 + max(0, float(worth @ (errors**2 - by_noise)))
     ) / years
     margin = student.ppf((1 + CONFIDENCE) / 2, years) * np.sqrt(variance)
-    return Level(_filter(shifts, noises, variance)[0], round(float(margin), 4))
+    return NextLevel(_filter(shifts, noises, variance)[0], round(float(margin), 4))
 
 
 def shift_to_match(log_odds: Floats, exits: float, lengths: Floats | None = None) -> float:

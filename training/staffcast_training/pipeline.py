@@ -15,7 +15,7 @@ from staffcast.bundle.store import ModelStore
 from staffcast.inference.predictor import Predictor
 from staffcast.tables.reader import read_table
 from staffcast.tasks import Recipe, Task
-from staffcast_training.boosting.editions import DatedModel, fit_dated
+from staffcast_training.boosting.dated import DatedModel, fit_dated
 from staffcast_training.boosting.model import fit_attrition
 from staffcast_training.columns.check import DataCheck
 from staffcast_training.columns.options import DataOptions

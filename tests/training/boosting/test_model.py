@@ -24,3 +24,15 @@ def test_columns_picked_by_luck_do_not_flatter_the_validation(monkeypatch):
     assert len(rows) > 150
     assert not np.isin(examples.groups[rows], searched.groups).any()
     assert roc_auc_score(examples.outcome[rows], scores) < 0.6
+
+
+def test_a_refit_learns_from_the_rows_that_the_first_fit_lacked():
+    examples, chances = leavers(1200)
+    in_first_team = examples.matrix[:, 1] == 0
+    first = model.fit_attrition(examples.take(~in_first_team), "paper", 0, lambda stage: None)
+    final = first.refit(examples, lambda stage: None)
+    team = examples.select(first.columns).matrix[in_first_team]
+    before, after = (
+        abs(each.predict(team) - chances[in_first_team]).mean() for each in (first, final)
+    )
+    assert after < 0.1 < before

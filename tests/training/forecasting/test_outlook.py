@@ -9,6 +9,7 @@ import pytest
 
 import staffcast
 from staffcast.analysis.drift.report import drift
+from staffcast.analysis.explain.explainer import Explainer
 from staffcast.bundle.store import ModelStore
 from staffcast.intake.options import IntakeOptions
 from staffcast_training import pipeline
@@ -70,10 +71,17 @@ def test_shorter_horizons_take_their_true_share(trained):
 def test_todays_staff_have_not_drifted_nor_has_pay_that_rose_as_usual(trained):
     def drift_on(day, staff):
         roster = trained.predictor.intake.frame(staff, IntakeOptions(day=day))
-        return drift(trained.predictor, roster.matrix)
+        return drift(trained.predictor, roster.matrix, day)
 
     today = drift_on(LAST_DAY, trained.staff)
     assert (today.status, max(each.psi for each in today.inputs)) == ("steady", 0)
     later, as_they_were = date(2027, 12, 31), trained.staff.drop("day")
     assert "pay" in drift_on(later, as_they_were).drifted
     assert "pay" not in drift_on(later, as_they_were.with_columns(pl.col("pay") * 1.04**3)).drifted
+
+
+def test_reasons_quote_pay_as_it_was_sent(trained):
+    day, person = date(2027, 6, 30), trained.staff.drop("day").row(0, named=True) | {"pay": 31_415}
+    record = trained.predictor.intake.record(person | {"hire_date": 2}, day)
+    factors = Explainer(trained.predictor).explain(record, day)["factors"]
+    assert "31,415" in next(factor["text"] for factor in factors if factor["field"] == "pay")

@@ -24,7 +24,7 @@ _TERM_STEPS = 4
 
 # Given examples and a seed, a function from rows to log-odds, like that of the final model.
 Learn = Callable[[Examples, int], Callable[[Matrix], Floats]]
-Fold = tuple[Examples, Examples]
+EarlierAndLater = tuple[Examples, Examples]
 
 
 def select_on_later_dates(examples: Examples, seed: int, learn: Learn) -> Search:
@@ -70,7 +70,7 @@ def _search_rows(examples: Examples, seed: int) -> Rows:
     return np.union1d(rows[left][:SEARCH_EXITS], rows[~left][:SEARCH_STAYS])
 
 
-def _earning(found: list[int], folds: Sequence[Fold]) -> list[int]:
+def _earning(found: list[int], folds: Sequence[EarlierAndLater]) -> list[int]:
     """The search sees a sample and only common categories, so every row has a say here.
 
     A column earns its place if its term in an additive model lowers the later dates' loss. The
@@ -121,7 +121,7 @@ class _AdditiveTrial:
 
 
 def _fewest_harmless(
-    choices: list[list[int]], folds: Sequence[Fold], learn: Learn, seed: int
+    choices: list[list[int]], folds: Sequence[EarlierAndLater], learn: Learn, seed: int
 ) -> list[int]:
     """Each choice holds the one before it. Some columns matter only together, which trees see."""
     distinct = list({len(columns): columns for columns in choices}.values())
