@@ -114,7 +114,7 @@ class Candidates:
         is_small = team in self._groupings or self._shapes[team].distinct > _MOST_GRADES
         if is_small:
             yield Derivation(measure="team_size", groups=(team,))
-        if not options.exited:
+        if options.snapshot_date:  # the roster that is scored later will hold no leavers
             return
         for resignations in (True, False) if options.exit_reason else (False,):
             for months in (RECENT_MONTHS, 6, 12):
