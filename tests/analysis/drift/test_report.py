@@ -1,13 +1,16 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 import pytest
 
-from staffcast.analysis.drift.report import drift
+from staffcast.analysis.drift.report import drift, roster_drift
 from staffcast.bundle.store import demo_store
 from staffcast.inference.predictor import Predictor
+from staffcast.intake.options import IntakeOptions
+from staffcast.tables.reader import read_table
 from staffcast_training.synthetic import attrition_table, performance_table
-from tests.support.staff import encoded, staff
+from tests.support.staff import as_csv, encoded, staff
 
 
 @pytest.fixture
@@ -54,6 +57,12 @@ def test_it_names_the_input_that_shifted_and_how(predictor, name, shift, every, 
     assert (result.status, result.drifted, shifted.change) == ("drifted", [name], change)
     assert dict(shifted.blank_rate) == {"training": 0, "now": 0.1 * ("blanks" in change)}
     assert dict(shifted.unseen_rate) == {"training": 0, "now": 0.1 * ("unseen" in change)}
+
+
+def test_it_passes_on_what_the_reader_concluded_about_the_file(predictor):
+    table = replace(read_table(as_csv(staff(5))), notes=("Day and month were swapped.",))
+    roster = predictor.intake.table(table, IntakeOptions())
+    assert roster_drift(predictor, roster).warnings == ["Day and month were swapped."]
 
 
 def test_the_score_drifts_with_what_drives_it(predictor):

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import polars as pl
 from sqlalchemy import Engine
 
@@ -22,7 +21,7 @@ from staffcast.tables.table import Table
 class LastRun:
     run: Run
     scores: Mapping[str, Score]
-    # Where the model has changed since: by row, what the last one makes of today's table.
+    # Where the model has changed since: what the last one makes of each person today.
     rescored: pl.DataFrame | None
 
     @classmethod
@@ -68,10 +67,12 @@ def with_changes(table: pl.DataFrame, model: LoadedModel, last: LastRun | None) 
         table = table.with_columns(newly_low=newly("low"))
     if last is None or last.rescored is None:
         return table
-    probability, band = last.rescored
-    own_change = (probability - pl.col("previous")).round(6)
+    table = table.join(last.rescored, on="employee_id", how="left", maintain_order="left")
+    own_change = (
+        pl.when(pl.col("band").is_not_null()).then(pl.col("rescored") - pl.col("previous")).round(6)
+    )
     table = table.with_columns(change_by_previous_model=own_change)
-    only_now = pl.col("newly_high").is_not_null() & (band != "high")
+    only_now = pl.col("newly_high").is_not_null() & (pl.col("rescored_band") != "high")
     return warn(table, only_now, f"Version {last.run.version} would not have put them as high.")
 
 
@@ -100,7 +101,10 @@ def _rescored(
     except StaffcastError:  # it has been deleted, or needs columns that are no longer exported
         return None
     earlier = earlier.at_horizon(run.horizon_months, options.day)
-    probabilities = np.full(len(roster), np.nan)
-    probabilities[roster.people] = earlier.probabilities(roster.matrix)
-    bands = pl.Series(BANDS)[earlier.verdicts(probabilities)[1]]
-    return pl.DataFrame({"probability": pl.Series(probabilities).fill_nan(None), "band": bands})
+    probabilities = earlier.probabilities(roster.matrix)
+    columns = {
+        "employee_id": pl.Series(roster.ids.at(roster.people)).cast(pl.String),
+        "rescored": probabilities,
+        "rescored_band": pl.Series(BANDS)[earlier.verdicts(probabilities)[1]],
+    }
+    return pl.DataFrame(columns).unique("employee_id")
