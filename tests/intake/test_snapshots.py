@@ -64,6 +64,14 @@ def test_a_file_lists_each_person_once_and_a_list_answers_every_record(model):
     assert all("probability" in result for result in predictor.predict(rows))
 
 
+def test_a_leavers_older_row_is_not_scored_but_a_second_job_is(model):
+    rows = [("A1", "Active", None), ("A1", "Terminated", "2023-05-17")]
+    rows += [("B1", "Active", None), ("B1", "Active", "2023-05-17")]
+    people = [PERSON | {"id": who, "status": status, "exit date": day} for who, status, day in rows]
+    found = model().predict(pl.DataFrame(people))
+    assert found["probability"].is_not_null().to_list() == [False, False, True, False]
+
+
 def test_snapshots_are_noticed_although_no_piece_of_the_file_repeats_anyone(
     model, tmp_path, monkeypatch
 ):

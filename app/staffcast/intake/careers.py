@@ -13,6 +13,7 @@ from staffcast.intake.snapshots import number_people, snapshot_days, whole_roste
 from staffcast.intake.source import Source
 from staffcast.values.horizons import Days
 
+_SAY_NOTHING = (Standing.NOT_A_PERSON, Standing.REPEATED)
 _UNDATED_LEAVERS = (Standing.MARKED_AS_LEFT, Standing.OFF_THE_ROSTER)
 
 
@@ -70,7 +71,7 @@ def read_careers(
     unreadable = census.employment.problems.keys() | source.faults.keys()
     rows: dict[str, list[_Row]] = defaultdict(list)
     for who, row in zip(census.ids.at(everyone), map(_Row, *facts), strict=True):
-        if who is not None and str(who) in wanted and row.standing != Standing.NOT_A_PERSON:
+        if who is not None and str(who) in wanted and row.standing not in _SAY_NOTHING:
             rows[str(who)].append(row)
     return {
         who: _career(theirs, day, rosters)

@@ -54,7 +54,7 @@ def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> C
             standings = on_latest_roster(standings, days, people, options.day)
             standings[list(source.asides)] = Standing.NOT_A_PERSON
         elif not options.answer_repeats:
-            standings = without_repeats(standings, people, employment.hired)
+            standings = without_repeats(standings, people, employment)
         if panels:  # the row that stands for a person brings its panel with it
             standings = panels.shared(standings, np.minimum)
     return Census(ids, employment, standings, orders, panels)

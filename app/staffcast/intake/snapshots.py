@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from staffcast.errors import InputError
 from staffcast.intake.cells import Order
-from staffcast.intake.employment import Standing, read_days
+from staffcast.intake.employment import LEAVERS, Employment, Standing, read_days
 from staffcast.intake.source import Source
 from staffcast.intake.vocabulary import header_role
 from staffcast.values.dates import read_date
@@ -94,12 +94,17 @@ def on_latest_roster(standings: Standings, days: Days, people: People, day: date
     return found
 
 
-def without_repeats(standings: Standings, people: People, hired: Days) -> Standings:
-    """Rows with one id and one hire date are one person, as with two jobs. The last stands."""
-    rows = np.flatnonzero(standings == Standing.EMPLOYED)
+def without_repeats(standings: Standings, people: People, employment: Employment) -> Standings:
+    """Rows with one id and one hire date are one person, as with two jobs. The last stands.
+
+    A bare exit date may end one job of several. A status speaks of the person, so its row counts.
+    """
+    employed = standings == Standing.EMPLOYED
+    rows = np.flatnonzero(employed | (employment.marked & np.isin(standings, LEAVERS)))
+    last = _last_of_each(rows, _pairs(people[rows], employment.hired[rows]))
     found = standings.copy()
-    found[rows] = Standing.REPEATED
-    found[_last_of_each(rows, _pairs(people[rows], hired[rows]))] = Standing.EMPLOYED
+    found[employed] = Standing.REPEATED
+    found[last] = standings[last]
     return found
 
 
