@@ -92,8 +92,9 @@ def _status(trained: "Trained", live: int | None, models: Path) -> str:
     task, version = trained.manifest.task, trained.version
     if live == version:
         return f"Version {version} of the {task} model is live."
-    where = f" --models {shlex.quote(str(models))}" * (models != MODELS)
+    where = "" if models == MODELS else f" --models {shlex.quote(str(models))}"
+    other = "none is" if live is None else f"version {live} is"
     return (
-        f"Version {version} of the {task} model is not live; version {live} is. "
+        f"Version {version} of the {task} model is not live; {other}. "
         f"To switch: staffcast models promote {task} {version}{where}"
     )

@@ -5,6 +5,7 @@ import ctypes
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from staffcast.errors import TooLargeError
@@ -128,7 +129,7 @@ class Job:
                 self.keep(0)
         self._lane, self._room = self._jobs.heavy, self._jobs.memory
         self._taken = await self._room.take(load.most_bytes)
-        await self.step(_return_freed_memory)
+        await self.step(_prepare_for_a_big_job)
         return await self.step(work, UPLOAD_LIMITS)
 
     async def step(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -147,7 +148,9 @@ class Job:
         self._taken -= spare
 
 
-def _return_freed_memory() -> None:
-    """glibc keeps what earlier jobs freed, out of reach of Polars' and Python's allocators."""
+def _prepare_for_a_big_job() -> None:
+    # Beside a busy thread this import is slow, and the first small upload would wait for it.
+    import_module("staffcast.tables.reader")
+    # glibc keeps what earlier jobs freed, out of reach of Polars' and Python's allocators.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
