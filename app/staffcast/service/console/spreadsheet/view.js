@@ -1,0 +1,125 @@
+// A spreadsheet: choosing it, following its scoring, and handing over to its results.
+
+import { Latest, Problem } from "../api.js";
+import { alertLine, button, element, fill, notices, reveal } from "../dom.js";
+import { cautionsOf, count, countOf } from "../words.js";
+import { acceptDrops } from "./drops.js";
+import { inThisPagesTerms, Reading } from "./reading.js";
+import { resultsView } from "./results.js";
+import { ScoredRows, usualColumns } from "./rows.js";
+import { copyOf, Upload } from "./upload.js";
+
+/** Returns a function that readies the view to be shown. */
+export function spreadsheetView(model, shared) {
+  const requests = new Latest();
+  const reading = new Reading(model, { onChange: ready, onProblem: showProblem });
+  const input = element("input", { type: "file", onchange: () => choose([...input.files]) });
+  const heading = element("h2");
+  const picker = element("label.picker", input, element("span"));
+  const needs = element("p.hint", neededColumns(model));
+  const status = element("p.status", { role: "status" });
+  const progress = element("progress", { "aria-label": "Progress" });
+  const cancel = button("Cancel", stop);
+  const start = button("Score", score, "primary");
+  const error = alertLine();
+  const cautions = element("div");
+  const results = element("div.results");
+  const card = element(
+    "section.card.upload",
+    element("div.heading", heading, picker),
+    needs,
+    element("div.state", status, progress, cancel, start),
+    error,
+    cautions,
+    reading.node,
+  );
+  let file = null;
+  let upload = null; // kept after a stop, so that scoring goes on from there
+
+  /** Every state starts from a clean page, so nothing of the last one outlives it. */
+  function enter(state, message = "", warnings = []) {
+    card.classList.toggle("vacant", !file);
+    needs.hidden = Boolean(file);
+    progress.hidden = cancel.hidden = state !== "working";
+    start.hidden = state !== "waiting" || !file;
+    fill(heading, file?.name ?? "Drop a CSV or Excel file here");
+    fill(picker.lastChild, file ? "Choose another file" : "Choose a file");
+    fill(status, message);
+    fill(cautions, notices([...new Set([...cautionsOf(model), ...warnings.map(inThisPagesTerms)])]));
+    fill(error);
+    fill(results);
+  }
+
+  function ready() {
+    requests.cancel();
+    upload = null;
+    enter("waiting", file && "Ready to score.");
+  }
+
+  function choose(files) {
+    if (!files.length) return;
+    const work = async (signal) => {
+      if (files.length > 1) throw new Problem({ detail: "Drop one file of people at a time." });
+      const copy = await copyOf(files[0]);
+      signal.throwIfAborted();
+      shared.file = file = copy;
+      upload = null;
+      reading.forgetFile();
+      score();
+    };
+    requests.run(work, showProblem);
+    input.value = ""; // or choosing the same file, once mended, would do nothing
+  }
+
+  function score() {
+    upload ??= new Upload(model, file, reading.settings);
+    enter("working", "Reading the file…");
+    progress.removeAttribute("value");
+    reveal(card, cancel);
+    requests.run(inspectAndScore, showProblem);
+  }
+
+  async function inspectAndScore(signal) {
+    const { rows, columns, warnings } = await upload.inspect([], signal);
+    if (!rows) throw new Problem({ detail: `${file.name} has no rows under its header.`, status: 422 });
+    const shown = usualColumns(columns);
+    fill(status, `Scoring ${countOf(rows, "row")}…`);
+    const onProgress = (done) => {
+      Object.assign(progress, { max: rows, value: done });
+      fill(status, `${count(done)} of ${countOf(rows, "row")}…`);
+    };
+    const scored = new ScoredRows(await upload.score(shown, signal, onProgress), columns, shown, warnings);
+    enter("done", scored.summary, warnings);
+    fill(results, resultsView(model, upload, scored));
+    reveal(card, results.querySelector("tbody tr") ?? results);
+  }
+
+  function stop() {
+    requests.cancel();
+    enter("waiting", "Cancelled. Anyone scored so far is in the log, and Score goes on from there.");
+    start.focus();
+  }
+
+  function showProblem({ message, choice }) {
+    enter("waiting");
+    fill(error, choice ? reading.offer(choice) : inThisPagesTerms(message));
+    reveal(card, error);
+  }
+
+  const node = element("div.spreadsheet", card, results);
+  acceptDrops(card, choose);
+  ready();
+  return () => {
+    if (!file && shared.file) {
+      file = shared.file;
+      ready();
+    }
+    return node;
+  };
+}
+
+function neededColumns({ inputs, derived_inputs }) {
+  const own = inputs.filter(({ name }) => !derived_inputs.some((derived) => derived.name === name));
+  const headers = own.map(({ header }) => header).join(", ");
+  return `One row for each employee${headers && `, with the columns ${headers}`}. Any others, such as names, can be shown beside the scores and are never stored.`;
+}
