@@ -60,7 +60,8 @@ def what_if(
 
 def _reasons(explainer: Explainer, changed: Record, today: date) -> dict[str, Any]:
     explanation = explainer.explain(changed, today)
-    return {part: explanation[part] for part in ("factors", "groups") if part in explanation}
+    parts = "baseline", "factors", "groups"
+    return {part: explanation[part] for part in parts if part in explanation}
 
 
 def _by_name(predictor: Predictor, changes: Changes) -> dict[str, object]:

@@ -22,6 +22,12 @@ export function factorName(model, { field, value }) {
   return [labelOf(input), " ", !isUnseen && element("span.value", `(${valueOf(input, value)})`)];
 }
 
+/** The model's standing in a word or two, for places that have no room for its warnings. */
+export function badges({ demo, has_skill, advice }) {
+  const texts = [demo && "Demo model", !has_skill && "No better than chance", advice?.fit_for === "teams" && "For teams only"];
+  return texts.filter(Boolean).map((text) => [element("span.badge", text), " "]);
+}
+
 /** The number, what it means, and whatever must be known before it is believed. */
 export function verdict(model, { probability, band: name, horizon, warnings, override }, remark) {
   const cautions = new Set([...cautionsOf(model), ...warnings.map((text) => plainWarning(model, text))]);

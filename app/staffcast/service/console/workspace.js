@@ -4,6 +4,7 @@ import { ask } from "./api.js";
 import { element, fill, switcher } from "./dom.js";
 import { employeeView } from "./employee/view.js";
 import { latestRunView } from "./forecast/views.js";
+import { badges } from "./score.js";
 import { spreadsheetView } from "./spreadsheet/view.js";
 import { count, day } from "./words.js";
 
@@ -53,11 +54,11 @@ function workspace(models, hasRun) {
   return [element("div.choices", question.node, flow.node, about), stage];
 }
 
-function aboutModel({ demo, has_skill, version, training_rows, trained_at, verdict, advice }) {
-  const badges = [demo && "Demo model", !has_skill && "No better than chance"].filter(Boolean);
+function aboutModel(model) {
+  const { version, training_rows, trained_at, verdict, advice } = model;
   return [
-    element("summary", badges.map((text) => [element("strong.badge", text), " "]), `Version ${version}: how good is it?`),
-    advice && element("p", element("strong", advice.headline), ` ${advice.reason}`),
+    element("summary", badges(model), `Version ${version}: how good is it?`),
+    advice && element("p", element("strong", `${advice.headline}.`), ` ${advice.reason}`),
     element("p", `Trained on ${count(training_rows)} rows on ${day(trained_at)}. ${verdict}`),
     advice?.cautions.map((text) => element("p", text)),
   ];

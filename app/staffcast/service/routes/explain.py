@@ -63,7 +63,8 @@ class Scenario(BaseModel):
     prediction: bool
     band: str
     warnings: list[str]
-    factors: list[Factor] | None = Field(None, description="Only with `?explain=true`.")
+    baseline: float | None = Field(None, description="Only with `?explain=true`.")
+    factors: list[Factor] | None = Field(None, description="The same.")
     groups: list[GroupEffect] | None = Field(None, description="The same, for performance.")
 
 

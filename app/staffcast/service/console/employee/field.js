@@ -69,7 +69,7 @@ function choicesOf({ kind, categories, words = [], scale }) {
 
 function hintOf(input) {
   const { kind, scale, words = [], low, high, unit } = input;
-  if (kind === "tenure") return "Years, or a date: 2021-03-31";
+  if (kind === "tenure") return "Years served, or a date";
   if (scale && !words.length) return `From ${scale[0]} to ${scale[1]}`;
   return kind === "number" ? `About ${valueOf(input, low)} to ${valueOf(input, high)} ${unit ?? ""}`.trim() : "";
 }

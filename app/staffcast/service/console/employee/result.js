@@ -1,7 +1,7 @@
 // The card beside the form, and its echo at the form's foot. Both only ever show the form's values.
 
 import { alertLine, element, fill, notices, reveal } from "../dom.js";
-import { allReasons, band, verdict } from "../score.js";
+import { allReasons, badges, band, verdict } from "../score.js";
 import { cautionsOf, percent } from "../words.js";
 
 export class Result {
@@ -37,12 +37,10 @@ export class Result {
 
   /** `remark` tells a what-if from the score that was logged. */
   showScore(answer, remark) {
-    const { demo, has_skill } = this.#model;
-    const badge = (!has_skill && "No better than chance") || (demo && "Demo model");
     this.#show({
       top: verdict(this.#model, answer, remark && element("span.remark", remark)),
       reasons: allReasons(this.#model, answer),
-      status: [element("strong", percent(answer.probability)), band(this.#model, answer.band), badge && element("span.badge", badge)],
+      status: [element("strong", percent(answer.probability)), band(this.#model, answer.band), badges(this.#model)],
     });
   }
 

@@ -16,7 +16,7 @@ export function chart(forecast) {
   return [
     element("p.headline", element("strong", count(overall.expected_leavers)), `of ${count(overall.people)} people (${percent(overall.expected_share)})${when}`),
     element("p", `The ${likely} is ${range(overall)}.`, stars && ` Likely high performers at high risk: ${count(stars.at_high_risk)} of the ${count(stars.rated)} people with ratings.`),
-    notices(warnings),
+    notices(warnings.map((text) => text.replace(/^\S+/, title))), // one may begin with an input's name
     table("chart", [grouping, "People", "Share expected to leave", "Leavers", likely], rows.map((row) => drawRow(...row, reach))),
     element("p.hint", `Each bar is the expected share, and its line is the ${likely}. `, withheld && aboutPool(withheld)),
   ];

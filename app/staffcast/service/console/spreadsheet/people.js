@@ -3,13 +3,14 @@
 import { Latest } from "../api.js";
 import { alertLine, button, element, fill, mark, track } from "../dom.js";
 import { downloadButton } from "../download.js";
-import { band, factorName, tone } from "../score.js";
+import { badges, band, factorName, tone } from "../score.js";
 import { countOf, percent, points, title } from "../words.js";
 import { Filters } from "./filters.js";
 import { PagedTable } from "./paged.js";
 import { openPerson } from "./person.js";
 import { cellOf, identityOf } from "./rows.js";
 
+const HEADINGS = { attrition: "People by risk of leaving", performance: "People by chance of meeting goals" };
 const REASONS_IN_A_ROW = 2;
 
 export function peopleView(model, upload, rows) {
@@ -24,7 +25,7 @@ export function peopleView(model, upload, rows) {
   });
   const node = element(
     "section.card",
-    element("div.heading", element("h2", model.task === "attrition" ? "People by risk of leaving" : "People by chance of meeting goals"), picker, download),
+    element("div.heading", element("h2", HEADINGS[model.task], " ", badges(model)), picker, download),
     error,
     filters.node,
     list.node,

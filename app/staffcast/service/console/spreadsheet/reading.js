@@ -5,7 +5,7 @@ import { horizonsOf } from "../words.js";
 import { copyOf } from "./upload.js";
 
 const ENCODINGS = {
-  "": "Unicode, or as in training",
+  "": "The usual one",
   cp1252: "Western European",
   cp1250: "Central European",
   cp1251: "Cyrillic",

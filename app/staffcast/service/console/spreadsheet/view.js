@@ -20,7 +20,7 @@ export function spreadsheetView(model, shared) {
   const status = element("p.status", { role: "status" });
   const progress = element("progress", { "aria-label": "Progress" });
   const cancel = button("Cancel", stop);
-  const start = button("Score", score, "primary");
+  const start = button("Score", score, "start");
   const error = alertLine();
   const cautions = element("div");
   const results = element("div.results");
@@ -28,10 +28,11 @@ export function spreadsheetView(model, shared) {
     "section.card.upload",
     element("div.heading", heading, picker),
     needs,
-    element("div.state", status, progress, cancel, start),
+    element("div.state", status, progress, cancel),
     error,
     cautions,
     reading.node,
+    start,
   );
   let file = null;
   let upload = null; // kept after a stop, so that scoring goes on from there
@@ -91,7 +92,8 @@ export function spreadsheetView(model, shared) {
     const scored = new ScoredRows(await upload.score(shown, signal, onProgress), columns, shown, warnings);
     enter("done", scored.summary, warnings);
     fill(results, resultsView(model, upload, scored));
-    reveal(card, results.querySelector("tbody tr") ?? results);
+    const firstRow = results.querySelector("tbody tr");
+    for (const top of [card, results]) reveal(top, firstRow); // as much as fits above the first row
   }
 
   function stop() {
@@ -101,9 +103,11 @@ export function spreadsheetView(model, shared) {
   }
 
   function showProblem({ message, choice }) {
+    if (choice) upload = null; // the next try reads the controls again
     enter("waiting");
     fill(error, choice ? reading.offer(choice) : inThisPagesTerms(message));
-    reveal(card, error);
+    error.classList.toggle("question", Boolean(choice));
+    reveal(card, start.hidden ? error : start);
   }
 
   const node = element("div.spreadsheet", card, results);
@@ -121,5 +125,5 @@ export function spreadsheetView(model, shared) {
 function neededColumns({ inputs, derived_inputs }) {
   const own = inputs.filter(({ name }) => !derived_inputs.some((derived) => derived.name === name));
   const headers = own.map(({ header }) => header).join(", ");
-  return `One row for each employee${headers && `, with the columns ${headers}`}. Any others, such as names, can be shown beside the scores and are never stored.`;
+  return `One row for each employee${headers && `, with the columns ${headers}`}. Other columns, such as names, can be shown beside the scores. They are not stored.`;
 }
