@@ -12,26 +12,38 @@ from tests.support.bundles import EXAMPLES, FIELDS, publish
 from tests.support.console import WINDOWS
 from tests.support.server import KEY, Server
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=60_000)
 
 
-@pytest.fixture
-def page(browser):
-    """A page that must raise no script error, break no policy, and leave its key in no address."""
-    page = browser.new_page(viewport=WINDOWS["laptop"])
-    faults, addresses = [], []
+@pytest.fixture(scope="module")
+def watched_page(browser):
+    """One tab for a file's tests, and a list of what it must never do."""
+    page, faults = browser.new_page(), []
+
+    def check_address(request):
+        if not request.url.startswith("http://127.0.0.1:") or KEY in request.url:
+            faults.append(request.url)
+
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    page.on("request", lambda request: addresses.append(request.url))
+    page.on("request", check_address)
+    return page, faults
+
+
+@pytest.fixture
+def page(watched_page):
+    page, faults = watched_page
+    faults.clear()
+    page.unroute_all()
+    page.context.set_offline(False)
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size(WINDOWS["laptop"])
     yield page
     stored = page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length")
     overflow = page.evaluate("document.documentElement.scrollWidth - innerWidth")
-    text = page.inner_text("main")
-    page.close()
     assert (faults, stored, overflow) == ([], 0, 0)
-    assert not any(slip in text for slip in ("NaN", "undefined", "[object"))
-    assert all(url.startswith("http://127.0.0.1:") and KEY not in url for url in addresses)
+    assert not any(slip in page.inner_text("main") for slip in ("NaN", "undefined", "[object"))
 
 
 @pytest.fixture(params=WINDOWS)

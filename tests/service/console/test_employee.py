@@ -53,7 +53,6 @@ def test_a_wrong_key_is_refused_and_a_right_one_can_be_forgotten(page, server):
     expect(page.get_by_label("API key")).to_be_focused()
     page.keyboard.type("wrong\n")
     expect(page.get_by_label("API key")).to_have_accessible_description(re.compile("not accepted"))
-    assert serious_faults(page) == []
     sign_in(page, server)
     expect(page.get_by_text("Demo model")).to_have_count(0)
     press(page, "Forget key")
@@ -77,7 +76,6 @@ def test_by_keyboard_an_error_and_then_the_score_come_into_sight(window, server)
     expect(window.locator(FOOT_ERROR)).to_be_empty()
     widths = [mark.bounding_box()["width"] for mark in window.locator("li .mark:not(.tick)").all()]
     assert (len(widths), widths) == (5, sorted(widths, reverse=True))
-    assert serious_faults(window) == []
 
 
 def test_the_card_follows_the_form_and_is_never_stale(window, server):
@@ -120,7 +118,9 @@ def test_an_invalid_value_leaves_no_score_and_a_warning_stands_by_its_field(wind
     expect(window.locator("main")).not_to_contain_text("over_time")
 
 
-def test_a_service_that_is_gone_or_hung_says_so_in_sight(window, awkward_server):
+@pytest.mark.parametrize("size", WINDOWS)
+def test_a_service_that_is_gone_or_hung_says_so_in_sight(browser, size, awkward_server):
+    window = browser.new_page(viewport=WINDOWS[size])  # of its own, since its clock is false
     window.clock.install()
     sign_in(window, awkward_server)
     window.context.set_offline(True)
@@ -136,6 +136,7 @@ def test_a_service_that_is_gone_or_hung_says_so_in_sight(window, awkward_server)
         expect_in_sight(window.locator(FOOT_ERROR), "did not answer within 15 seconds")
     finally:
         os.killpg(awkward_server.process.pid, signal.SIGCONT)
+        window.close()
 
 
 def test_an_awkward_model_reads_well_with_its_warnings_beside_the_score(window, awkward_server):
@@ -154,8 +155,6 @@ def test_an_awkward_model_reads_well_with_its_warnings_beside_the_score(window, 
     expect(window.get_by_text("invented example")).to_have_count(0)
     expect(window.locator(".bars")).to_contain_text("Pay rise (20%)")
     expect_in_sight(window.locator(".echo"), "No better than chance")
-    window.emulate_media(color_scheme="dark")
-    assert serious_faults(window) == []
 
 
 def test_the_longest_form_leaves_its_score_in_sight(window, demo_server):
@@ -202,3 +201,21 @@ def test_a_key_without_the_scope_gets_no_form(page, server):
     sign_in(page, server, create_key(server, "audit")[0])
     expect_in_sight(page.locator("#workspace p"), "score or forecast scope")
     expect(page.get_by_role("button", name=SCORE)).to_have_count(0)
+
+
+def test_axe_finds_nothing_serious_in_signing_in_or_the_form(page, awkward_server):
+    page.goto(awkward_server.url)
+    expect(page.get_by_label("API key")).to_be_focused()
+    assert serious_faults(page) == []
+    sign_in(page, awkward_server)
+    page.get_by_label("Satisfaction").fill("")
+    press(page, SCORE)
+    expect(page.locator(".field .caution", has_text="is blank")).to_be_visible()
+    assert serious_faults(page) == []
+
+    page.set_viewport_size(WINDOWS["phone"])
+    page.emulate_media(color_scheme="dark")
+    assert serious_faults(page) == []
+    page.get_by_label("Pay rise").fill("lots")
+    expect(page.locator(FOOT_ERROR)).to_contain_text("Pay rise")
+    assert serious_faults(page) == []

@@ -59,7 +59,6 @@ def test_a_teams_people_at_risk_are_found_by_name_and_logged_once(window, server
     expect_in_sight(window.locator(".people .number").first, f"{ranked[0][0]['probability']:.0%}")
     press(window, "Next")
     expect(window.locator(NAMES)).to_have_text([record["Name"] for _, record in ranked[25:50]])
-    assert serious_faults(window) == []
 
     press(window, "Columns")
     window.get_by_role("checkbox", name="Site").check()
@@ -73,10 +72,9 @@ def test_a_teams_people_at_risk_are_found_by_name_and_logged_once(window, server
     expect(window.locator(NAMES)).to_have_text([record["Name"] for _, record in wanted])
 
     window.locator(NAMES).first.press("Enter")
-    result, record = wanted[0]
+    result, _ = wanted[0]
     expect_in_sight(window.locator("dialog .headline"), f"{result['probability']:.0%}")
     expect(window.locator("dialog li .hint")).to_have_text([r["text"] for r in result["reasons"]])
-    assert serious_faults(window) == []
     window.keyboard.press("Escape")
     expect(window.locator(NAMES).first).to_be_focused()
 
@@ -135,7 +133,6 @@ def test_a_sheet_an_encoding_and_a_horizon_are_offered(window, server):
     sign_in(window, server)
     upload(window, workbook(North=named_staff(6), South=named_staff(9)), "staff.xlsx")
     expect_in_sight(window.locator(ERROR), "several sheets")
-    assert serious_faults(window) == []
     press(window, "Score")
     expect(window.locator(STATUS)).to_have_text("6 people scored.")
     window.get_by_role("combobox", name="Sheet").select_option("South")
@@ -160,14 +157,15 @@ def test_history_tables_are_asked_for_and_a_long_id_is_not_broken(window, awkwar
     sign_in(window, awkward_server)
     upload(window, as_csv([record | {"hire_date": "2020-01-15"}]))
     expect_in_sight(window.locator(ERROR), "Add these tables: t.")
-    survey = f"id,day,mark\n{who},2021-01-31,0.25\n".encode()
+    survey = f"id,day,mark\n{who},2021-01-31,0.95\n".encode()
     window.get_by_label("Add history tables").set_input_files(as_file(survey, "survey.csv"))
     expect(window.get_by_role("button", name="Remove survey.csv")).to_be_visible()
     press(window, "Score")
-    expect(window.locator(".people .why")).to_contain_text("Satisfaction (0.25)")
     expect_in_sight(window.locator(".people .number"), "%")
     expect_in_sight(window.locator(".results .badge").last, "No better than chance")
     assert window.locator(NAMES).bounding_box()["height"] < 30
+    window.locator(NAMES).click()
+    expect(window.locator("dialog")).to_contain_text("Satisfaction (0.95)")
 
 
 def test_rows_without_a_score_have_their_real_number_id_and_reason(window, server):
@@ -184,7 +182,6 @@ def test_rows_without_a_score_have_their_real_number_id_and_reason(window, serve
             f"5Person 1{records[1]['Employee ID']}Already left: the exit date has passed.",
         ]
     )
-    assert serious_faults(window) == []
 
 
 def test_an_unusable_file_says_why_in_sight_until_a_good_one_is_dropped(window, server):
@@ -218,7 +215,6 @@ def test_the_chart_is_that_of_group_by_even_after_the_file_is_saved_again(window
     choose(window, "Forecast")
     grouping, error = window.locator(".chart thead th").first, window.locator(".results .error")
     expect(grouping).to_have_text("Department")
-    assert serious_faults(window) == []
 
     window.context.set_offline(True)
     window.get_by_label("Group by").select_option("Site")
@@ -275,3 +271,20 @@ def test_a_list_of_100_000_draws_one_page_and_searches_them_all(page, server):
     assert page.locator("main *").count() < 1000
     page.get_by_label("Search").fill("e00004")
     expect(page.locator(NAMES)).to_have_text([f"E00004{at}" for at in range(9, -1, -1)])
+
+
+def test_axe_finds_nothing_serious_in_any_page_of_the_results(page, server):
+    records = named_staff(8)
+    records[0]["salary"], records[1]["satisfaction"] = "lots", None
+    sign_in(page, server)
+    upload(page, as_csv(records))
+    press(page, "Columns")
+    page.get_by_text("More options").click()
+    assert serious_faults(page) == []
+    page.locator(NAMES).first.click()
+    assert serious_faults(page) == []
+    press(page, "Close")
+    for name, table in {"Forecast": ".chart", "Not scored": ".unscored"}.items():
+        choose(page, name)
+        expect(page.locator(table)).to_be_visible()
+        assert serious_faults(page) == []

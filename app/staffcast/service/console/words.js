@@ -21,7 +21,7 @@ export function points(effect) {
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** `YearsInRole` and `years_in_role` get spaces, so that a line can break between the words. */
-export const title = (header) => capital(header.replaceAll("_", " ").replace(/(?<=\p{Ll}{2})(?=\p{Lu})/gu, " "));
+export const title = (header) => capital(header.replaceAll("_", " ").replace(/(?<=\p{L}\p{Ll})(?=\p{Lu})/gu, " "));
 
 /** The model sees time served, whatever the column that it came from is called. */
 export const labelOf = (input) => (input.kind === "tenure" ? "Tenure" : title(input.header));
