@@ -75,9 +75,9 @@ def test_todays_staff_have_not_drifted_nor_has_pay_that_rose_as_usual(trained):
 
     today = drift_on(LAST_DAY, trained.staff)
     assert (today.status, max(each.psi for each in today.inputs)) == ("steady", 0)
-    later, as_they_were = date(2027, 12, 31), trained.staff.drop("day")
-    assert "pay" in drift_on(later, as_they_were).drifted
-    assert "pay" not in drift_on(later, as_they_were.with_columns(pl.col("pay") * 1.04**3)).drifted
+    for yearly_rise, drifts in ((1.04, False), (1.15, True)):
+        raised = trained.staff.drop("day").with_columns(pl.col("pay") * yearly_rise**3)
+        assert ("pay" in drift_on(date(2027, 12, 31), raised).drifted) == drifts
 
 
 def test_reasons_quote_pay_as_it_was_sent(trained):
