@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import polars as pl
+
 from staffcast.inference.model import LoadedModel
 from staffcast.inference.results import results
 from staffcast.intake.frames import is_polars
@@ -15,8 +17,15 @@ def predict_frame(model: LoadedModel, frame: Any, options: IntakeOptions) -> Any
 
     import pandas as pd
 
-    answer = pd.DataFrame({column.name: column.to_numpy() for column in found}, frame.index)
-    # NumPy has no blank for these types, and would make 1042.0 of an id.
-    whole = [column for column in found if column.dtype.is_integer() and column.has_nulls()]
-    answer = answer.assign(**{c.name: pd.array(c.to_list(), "Int64") for c in whole})
-    return answer.astype({"prediction": "boolean"})
+    return pd.DataFrame({column.name: _for_pandas(column) for column in found}, frame.index)
+
+
+def _for_pandas(column: pl.Series) -> Any:
+    """NumPy has no blank for a whole number or a boolean, and would make 1042.0 of an id."""
+    import pandas as pd
+
+    if column.dtype == pl.Boolean:
+        return pd.array(column.to_numpy(), "boolean")
+    if column.dtype.is_integer() and column.has_nulls():
+        return pd.array(column.to_list(), "Int64")
+    return column.to_numpy()

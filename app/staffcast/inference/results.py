@@ -44,23 +44,24 @@ def results(
     model: LoadedModel, roster: Roster, reasons: Reasons | None = None, keep: Sequence[str] = ()
 ) -> pl.DataFrame:
     """A row for each of a table's: its prediction, or else why it has none."""
-    explanations = _explanations(roster)
-    found = _predictions(model, roster, explanations.gather(roster.people), reasons)
-    errors = pl.repeat(None, len(roster), dtype=pl.String, eager=True)
+    found = _predictions(model, roster, reasons)
+    skipped, errors = (pl.Series(dtype=pl.String).clear(len(roster)) for _ in range(2))
     if len(roster.people) < len(roster):
-        places = pl.repeat(None, len(roster), dtype=pl.UInt32, eager=True)
+        places = pl.Series(dtype=pl.UInt32).clear(len(roster))
         places.scatter(roster.people, np.arange(found.height))
         if shown := roster.answered_by:
             places.scatter(list(shown), places.gather(list(shown.values())))
         found = found.select(pl.all().gather(places))
+        skipped = _explanations(roster).zip_with(pl.Series(roster.passed_over), skipped)
         errors.scatter(
             list(roster.problems), [str(RecordError(p)) for p in roster.problems.values()]
         )
     about = {**model.stated_horizon, "model_version": model.bundle.version}
-    found = found.with_columns(**{name: pl.lit(value) for name, value in about.items()}).select(
+    found = found.select(
         pl.exclude("warnings"),
+        *(pl.lit(value).alias(name) for name, value in about.items()),
         "warnings",
-        skipped=pl.when(pl.Series(roster.passed_over)).then(explanations),
+        skipped=skipped,
         error=errors,
     )
     return pl.DataFrame([*_identity(roster, keep, found.columns), *found])
@@ -84,19 +85,22 @@ def _explanations(roster: Roster) -> pl.Series:
     return found.scatter(sorted(asides), [asides[at] for at in sorted(asides)]) if asides else found
 
 
-def _predictions(
-    model: LoadedModel, roster: Roster, leavers_warnings: pl.Series, reasons: Reasons | None
-) -> pl.DataFrame:
+def _predictions(model: LoadedModel, roster: Roster, reasons: Reasons | None) -> pl.DataFrame:
     """A row for each person."""
     probabilities = model.probabilities(roster.matrix)
     predictions, bands = model.verdicts(probabilities)
-    warnings = _input_warnings(model, roster, leavers_warnings)
     return pl.DataFrame(
-        {"probability": probabilities, "prediction": predictions, "band": pl.Series(BANDS)[bands]}
-    ).with_columns(*(reasons.columns(roster.matrix) if reasons else ()), warnings)
+        [
+            pl.Series("probability", probabilities),
+            pl.Series("prediction", predictions),
+            pl.Series("band", BANDS).gather(bands),
+            *(reasons.columns(roster.matrix) if reasons else ()),
+            _warnings(model, roster),
+        ]
+    )
 
 
-def _input_warnings(model: LoadedModel, roster: Roster, about_people: pl.Series) -> pl.Series:
+def _warnings(model: LoadedModel, roster: Roster) -> pl.Series:
     """Each row's warnings as one text. Rows are unusual in few ways, so each is worded once."""
     matrix, general = roster.matrix, [*model.warnings, *roster.warnings]
     unusual = model.encoder.unusual(matrix)
@@ -113,6 +117,8 @@ def _input_warnings(model: LoadedModel, roster: Roster, about_people: pl.Series)
         return pl.Series("warnings", texts, pl.String).gather(chosen)
 
     warnings = column(general)
-    for text in about_people.drop_nulls().unique():
-        warnings = column([*general, text]).zip_with(about_people.eq_missing(text), warnings)
+    standings = roster.standings[roster.people]
+    for standing in np.unique(standings[standings != Standing.EMPLOYED]):
+        of_leavers = column([*general, EXPLANATIONS[Standing(standing)]])
+        warnings = of_leavers.zip_with(pl.Series(standings == standing), warnings)
     return warnings

@@ -12,11 +12,12 @@ from staffcast.bundle.manifest import Manifest
 from staffcast.errors import Problem
 from staffcast.intake.cells import Cells, Order, Problems
 from staffcast.intake.statuses import Mark, by_values, by_words, usual_mark
-from staffcast.intake.vocabulary import employment_status, header_role
+from staffcast.intake.vocabulary import Role, employment_status, header_role
 from staffcast.schema.fields import Tenure
+from staffcast.schema.headers import headers_named
 from staffcast.values.dates import read_date
 from staffcast.values.horizons import Days
-from staffcast.values.words import FLAGS, UnreadableError, fold, header_key
+from staffcast.values.words import FLAGS, UnreadableError, fold
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _NO_DATE = np.datetime64("NaT", "D")
@@ -68,16 +69,17 @@ class EmploymentColumns:
     """The headers that speak of employment: those that training used, and the usual ones."""
 
     def __init__(self, manifest: Manifest, headers: Sequence[str], inputs: dict[str, list[str]]):
-        def named(name: str | None) -> list[str]:
-            return [h for h in headers if name and header_key(h) == header_key(name)]
+        roles = {header: role for header in headers if (role := header_role(header))}
 
-        def usual(role: str) -> list[str]:
-            return [header for header in headers if header_role(header) == role]
+        def usual(role: Role) -> list[str]:
+            return [header for header in roles if roles[header] == role]
 
         tenures = [h for f in manifest.inputs if isinstance(f, Tenure) for h in inputs[f.name]]
-        self.first_hires = tenures or named(manifest.reading.hired) or usual("hire date")
+        self.first_hires = (
+            tenures or headers_named(headers, manifest.reading.hired) or usual("hire date")
+        )
         self.hires = list(dict.fromkeys(self.first_hires + usual("hire date")))
-        self.exits = named(manifest.exit_header) or usual("exit date")
+        self.exits = headers_named(headers, manifest.exit_header) or usual("exit date")
         # Beside ratings, an End Date is that of the survey or of the review period.
         if not self.exits and manifest.task == "attrition":
             self.exits = usual("likely exit date")
@@ -89,7 +91,7 @@ class EmploymentColumns:
         self.marks |= {h: mark for h in usual("status") + flags if (mark := usual_mark(h))}
         if manifest.task == "attrition":
             outcome = by_values(manifest.reading.positive)
-            self.marks |= dict.fromkeys(named(manifest.reading.target), outcome)
+            self.marks |= dict.fromkeys(headers_named(headers, manifest.reading.target), outcome)
         # A column headed Left or Terminated may hold the date in place of a flag.
         self.possible_exits = [h for h in usual("left flag") if h not in self.exits]
         self._exit_dates = {*self.exits, *self.possible_exits}

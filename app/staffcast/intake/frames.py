@@ -20,15 +20,17 @@ def is_polars(frame: Any) -> bool:
 def frame_as_table(frame: Any, blanks: Sequence[str] = ()) -> Table:
     """Rows count from 1. Numbers stay numbers, unless one of them could be a word for a blank."""
     if is_polars(frame):
-        columns = frame.lazy().collect().get_columns()
+        columns = frame.lazy().with_columns(unpadded(pl.col(pl.String))).collect().get_columns()
     else:
         names = column_names([str(name) for name in frame.columns])
-        columns = [_from_pandas(frame.iloc[:, at]).alias(name) for at, name in enumerate(names)]
-    typed = [
-        c if c.dtype == pl.String or (c.dtype.is_numeric() and not blanks) else as_text(c)
-        for c in columns
-    ]
-    cells = pl.DataFrame(typed).with_columns(unpadded(pl.col(pl.String)))
+        pairs = zip(names, frame.items(), strict=True)
+        columns = [_from_pandas(column).alias(name) for name, (_, column) in pairs]
+    cells = pl.DataFrame(
+        [
+            c if c.dtype == pl.String or (c.dtype.is_numeric() and not blanks) else as_text(c)
+            for c in columns
+        ]
+    )
     asides = {position + 1: why for position, why in find_asides(cells).items()}
     return replace(numbered(blanked(cells, blanks), 1), asides=asides)
 
@@ -44,8 +46,9 @@ def records_as_table(records: Sequence[Any], blanks: Sequence[str] = ()) -> Tabl
 
 def _from_pandas(column: Any) -> pl.Series:
     """By way of NumPy, since Polars' own conversion needs pyarrow."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
+    kind = column.dtype.kind if isinstance(column.dtype, np.dtype) else "O"
+    if kind in "iufb":
         return pl.Series(column.to_numpy(), nan_to_null=True)
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
+    if kind == "M":
         return pl.Series(column.to_numpy().astype("datetime64[D]"))
-    return values_as_text(column.astype(object).to_numpy(na_value=None).tolist())
+    return values_as_text(column.to_numpy(object, na_value=None).tolist())

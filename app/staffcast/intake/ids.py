@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from staffcast.errors import Problem, RecordError
 from staffcast.intake.vocabulary import header_role
+from staffcast.schema.headers import headers_named
 from staffcast.schema.records import EMPLOYEE_ID, LONGEST_ID, EmployeeId
-from staffcast.values.words import header_key, is_blank
+from staffcast.values.words import is_blank
 
 IdHeaders = list[list[str]]  # by rank: the first rank that holds an id says who it is
 
@@ -20,7 +21,7 @@ _UNREADABLE = Problem(
 
 def id_headers(headers: Sequence[str], trained: str | None) -> IdHeaders:
     """The training table's id column, then the usual headers, then a plain `id`."""
-    own = [h for h in headers if trained and header_key(h) == header_key(trained)]
+    own = headers_named(headers, trained)
     others = [header for header in headers if header not in own]
     usual = [header for header in others if header_role(header) == "id"]
     # Beside an employee id, a plain `id` is the row's or the request's.

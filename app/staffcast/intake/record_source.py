@@ -17,9 +17,9 @@ from staffcast.intake.source import standalone
 from staffcast.schema.encoder import Encoded, Matrix
 from staffcast.schema.evidence import doubtful_cells, proven_by
 from staffcast.schema.fields import Context, Tenure
-from staffcast.schema.headers import find_header
+from staffcast.schema.headers import find_header, headers_named
 from staffcast.schema.records import EmployeeId
-from staffcast.values.words import Value, header_key
+from staffcast.values.words import Value
 
 _KEPT_LAYOUTS = 2000  # each is larger than its record, so any others are worked out again
 
@@ -72,13 +72,12 @@ class RecordSource:
         self.asides: dict[int, str] = {}
 
     def header(self, name: str) -> str | None:
-        alike = (header for header in self.headers if header_key(header) == header_key(name))
-        return name if name in self.headers else next(alike, None)
+        return name if name in self.headers else next(iter(headers_named(self.headers, name)), None)
 
     def cells(self, header: str) -> Cells:
         found: list[Any] = [record.get(header) for record in self._records]
-        for other in self.headers:
-            if other != header and header_key(other) == header_key(header):
+        for other in headers_named(self.headers, header):
+            if other != header:
                 pairs = zip(self._records, found, strict=True)
                 found = [
                     value if header in record else record.get(other, value)

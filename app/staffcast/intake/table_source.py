@@ -50,23 +50,31 @@ class TableIds:
     def __init__(self, frame: pl.DataFrame, ranks: IdHeaders) -> None:
         self.headers = headers = [header for rank in ranks for header in rank]
         self.problems: Problems = {}
-        self.column = pl.repeat(None, frame.height, dtype=pl.String, eager=True).alias(EMPLOYEE_ID)
-        if len(headers) == 1 and frame[headers[0]].dtype.is_integer():
-            self.column = frame[headers[0]].alias(EMPLOYEE_ID)
-        elif headers:
-            self._read(pl.DataFrame([_text(frame[header]) for header in headers]), ranks)
+        if not headers:
+            found = pl.Series(dtype=pl.String).clear(frame.height)
+        elif len(headers) == 1 and frame[headers[0]].dtype.is_integer():
+            found = frame[headers[0]]
+        else:
+            found = self._read(pl.DataFrame([_text(frame[header]) for header in headers]), ranks)
+        self.column = found.alias(EMPLOYEE_ID)
 
     def at(self, positions: Positions) -> list[EmployeeId]:
         return self.column.gather(positions).to_list()
 
     def hashes(self) -> NDArray[np.uint64]:
-        return self.column.hash().set(self.column.is_null(), 0).to_numpy()
+        hashes = self.column.hash()
+        if self.column.has_nulls():
+            hashes = hashes.set(self.column.is_null(), 0)
+        return hashes.to_numpy()
 
-    def _read(self, cells: pl.DataFrame, ranks: IdHeaders) -> None:
-        first, *rivals = ranks[0]
-        agreed = [pl.col(first) == pl.col(rival) for rival in rivals]
-        plain = pl.all_horizontal(pl.col(first).str.contains(_PLAIN_ID), *agreed).fill_null(False)
-        others = (~cells.select(plain).to_series()).arg_true()
+    def _read(self, cells: pl.DataFrame, ranks: IdHeaders) -> pl.Series:
+        first, *rivals = (cells[header] for header in ranks[0])
+        plain = first.str.contains(_PLAIN_ID)
+        for rival in rivals:
+            plain &= first == rival
+        if plain.all(ignore_nulls=False):
+            return first
+        others = (~plain.fill_null(False)).arg_true()
         found: list[EmployeeId] = []
         for at, row in zip(others, cells[others].iter_rows(named=True), strict=True):
             try:
@@ -74,9 +82,7 @@ class TableIds:
             except RecordError as error:
                 found.append(None)
                 self.problems[at] = list(error.problems)
-        self.column = (
-            cells[first].alias(EMPLOYEE_ID).scatter(others, pl.Series(found, dtype=pl.String))
-        )
+        return first.clone().scatter(others, pl.Series(found, dtype=pl.String))
 
 
 class TableSource:

@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 EITHER_MARK = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,%]*$"
 DAY_AND_MONTH = r"^\s*(\d{1,2}[-/.]\d{1,2}[-/.]\d\d)"
+_DOUBTFUL_CELLS = {Number: EITHER_MARK, Tenure: DAY_AND_MONTH}
 
 
 def doubtful_cells(field: Field) -> str | None:
     """The pattern of the cells whose meaning the rest of the column could change."""
-    return {Number: EITHER_MARK, Tenure: DAY_AND_MONTH}.get(type(field))
+    return _DOUBTFUL_CELLS.get(type(field))
 
 
 def proven_by(texts: Collection[str], today: date) -> Context:

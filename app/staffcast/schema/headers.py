@@ -12,13 +12,20 @@ _GAPS = re.compile(r"[\s_.-]+")
 _MOST_LISTED = 40
 
 
+def headers_named(headers: Sequence[str], name: str | None) -> list[str]:
+    """Those that the name refers to, whatever their case and punctuation."""
+    if name is None:
+        return []
+    key = header_key(name)
+    return [header for header in headers if header_key(header) == key]
+
+
 def find_header(headers: Sequence[str], *names: str) -> str | None:
-    """The header that one of the names refers to, whatever its case and punctuation."""
+    """The one header that the first of the names to match refers to."""
     for name in names:
         if name in headers:
             return name
-        key = header_key(name)
-        matches = [header for header in headers if header_key(header) == key]
+        matches = headers_named(headers, name)
         if len(matches) > 1:
             raise InputError(f"The columns {' and '.join(matches)} both match {name}. Keep one.")
         if matches:

@@ -101,16 +101,17 @@ class UsualRow:
 
     def _unusual(self, frame: pl.DataFrame) -> pl.Series:
         """The positions of the few rows that deserve a closer look."""
-        empty = {name: _is_empty(frame[name]) for name in self.filled}
         first = frame[self.filled[0]]
-        unusual = empty[first.name]
-        if gaps := [column.cast(pl.UInt16) for column in empty.values() if column.any()]:
-            unusual |= 2 * reduce(add, gaps) >= len(empty) - 1
+        gaps = {name: _is_empty(frame[name]) for name in self.filled if _has_gaps(frame[name])}
+        unusual = _is_empty(first)
+        if 2 * len(gaps) >= len(self.filled) - 1:
+            missing = reduce(add, (gap.cast(pl.UInt16) for gap in gaps.values()))
+            unusual |= 2 * missing >= len(self.filled) - 1
         # A total can have every number, but has no word after its label.
-        amounts = {name for name in self.filled if _mostly(_AMOUNT, self._columns[name][:_GLANCE])}
-        worded = [empty[name] for name in self.filled[1:] if name not in amounts]
-        if first.dtype == pl.String and all(column.any() for column in worded):
-            unusual |= reduce(and_, worded, first.str.contains(f"(?i){_TOTAL_WORD}"))
+        worded = [n for n in self.filled[1:] if not _mostly(_AMOUNT, self._columns[n][:_GLANCE])]
+        if first.dtype == pl.String and all(name in gaps for name in worded):
+            totals = first.str.contains(f"(?i){_TOTAL_WORD}")
+            unusual |= reduce(and_, (gaps[name] for name in worded), totals)
         positions = unusual.arg_true().cast(pl.Int64)
         if positions.is_empty():
             return positions
@@ -186,6 +187,10 @@ def _cells(frame: pl.DataFrame) -> list[Cells]:
     texts = frame.with_columns(cs.float().fill_nan(None)).cast(pl.String)
     rows = texts.iter_rows(named=True)
     return [{name: cell for name, cell in row.items() if cell is not None} for row in rows]
+
+
+def _has_gaps(column: pl.Series) -> bool:
+    return column.has_nulls() or (column.dtype.is_float() and column.is_nan().any())
 
 
 def _is_empty(column: pl.Series) -> pl.Series:

@@ -7,11 +7,7 @@ from typing import Literal
 
 from staffcast.schema.fields.base import BLANK, Context, Named
 from staffcast.values.numbers import bare_number
-from staffcast.values.words import (
-    Value,
-    fold,
-    is_empty_field,
-)
+from staffcast.values.words import Value, fold, is_empty_field
 
 
 @dataclass(frozen=True, kw_only=True)

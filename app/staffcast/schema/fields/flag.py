@@ -5,13 +5,7 @@ from typing import Literal
 
 from staffcast.schema.fields.base import BLANK, Context, Named
 from staffcast.values.numbers import small_number
-from staffcast.values.words import (
-    FLAGS,
-    UnreadableError,
-    Value,
-    fold,
-    is_blank,
-)
+from staffcast.values.words import FLAGS, UnreadableError, Value, fold, is_blank
 
 
 @dataclass(frozen=True, kw_only=True)
