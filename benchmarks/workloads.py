@@ -29,8 +29,10 @@ class Workload:
 
     @cached_property
     def source(self):
-        make_table, _ = synthetic.LABELLED[self.task]
-        return read_table(self.file).frame if self.file else make_table(20_000, _SEED)
+        """Without the outcome, which would mark some rows as leavers and leave them unscored."""
+        make_table, target = synthetic.LABELLED[self.task]
+        table = read_table(self.file).frame if self.file else make_table(20_000, _SEED)
+        return table.drop(self.predictor.manifest.reading.target or target, strict=False)
 
     def table(self, rows):
         """The source's columns, each drawn on its own so that rows seldom repeat."""
