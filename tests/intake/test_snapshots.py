@@ -38,6 +38,39 @@ def test_the_latest_roster_up_to_the_day_is_scored(model, header, day, people):
         assert roster.skipped().already_left == people.start
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"STATUS_YEAR": [2022, 2023, 2024]},
+        {"Fiscal Year": ["FY22", "FY23", "FY24"]},
+        {"Period": [202311, 202312, 202401]},
+        {"Monat": ["Nov-23", "Dez-23", "Jan-24"]},
+        {"Quarter": ["Q3 2023", "2023-Q4", "Q1 FY24"]},
+        {"DateKey": [20231130, 20231231, 20240131]},
+        {"Month": [11, 12, 1], "Year": [2023, 2023, 2024]},
+        {"Year": [2024, 2024, 2024], "Month": ["January", "February", "March"]},
+    ],
+)
+def test_rosters_may_be_labelled_by_period(model, labels):
+    rows = [
+        {"Worker ID": f"E{who}", **PERSON, **{header: labels[header][at] for header in labels}}
+        for at, people in enumerate(ROSTERS.values())
+        for who in people
+    ]
+    intake, options = model().intake, IntakeOptions(day=date(2024, 6, 30))
+    for roster in (intake.file(as_csv(rows[::-1]), options), intake.records(rows, options)):
+        assert scored(roster) == list(range(20, 50))
+
+
+def test_the_dates_of_courses_are_no_rosters(model):
+    rows = [
+        {"Worker ID": f"E{who}", "Course taken": f"2024-0{1 + (who + gap) % 9}-01", **PERSON}
+        for who in range(90)
+        for gap in (0, 4)
+    ]
+    assert len(model().intake.records(rows, IntakeOptions()).people) == 90
+
+
 def test_a_leavers_extra_row_is_no_roster_and_still_tells_that_they_left(model):
     rows = [row | {"status": "Active"} for row in snapshots()]
     rows.append(rows[-1] | {"Snapshot Date": "2024-07-15", "status": "Terminated"})

@@ -99,4 +99,5 @@ class Manifest(BaseModel, frozen=True):
     @property
     def warnings(self) -> list[str]:
         """What every answer from this model must say."""
-        return [NO_SKILL_WARNING] * (not self.evaluation.has_skill) + [DEMO_WARNING] * self.demo
+        found = [] if self.evaluation.has_skill else [NO_SKILL_WARNING]
+        return [*found, DEMO_WARNING] if self.demo else found

@@ -22,7 +22,7 @@ from staffcast.tables.reader import read_pieces
 from staffcast.tables.table import Table
 from staffcast.tables.writer import write_table
 
-Scored = TypeVar("Scored")
+PieceResult = TypeVar("PieceResult")
 
 _PIECE_ROWS = 65_536
 _EXPLAINED_ROWS = 4096
@@ -30,7 +30,7 @@ _MOST_THREADS = 12  # each holds a piece in memory
 
 
 @dataclass
-class Tally:
+class RowCounts:
     rows: int = 0
     scored: int = 0
     failed: int = 0
@@ -63,7 +63,7 @@ class FileScorer:
     reasons: Reasons | None = None
     _notes: set[str] = field(default_factory=set, init=False)  # the reader's, about the file
 
-    def write(self, out: Path) -> Tally:
+    def write(self, out: Path) -> RowCounts:
         refuse_overwriting(out, self.source, self.options)
         if self.model.intake.needs_history(self.options):  # colleagues are compared
             return self._write_all_at_once(out)
@@ -73,7 +73,7 @@ class FileScorer:
             return self._write_all_at_once(out)
         return replace(tally, warnings=tuple(sorted(self._notes)))
 
-    def _write_all_at_once(self, out: Path) -> Tally:
+    def _write_all_at_once(self, out: Path) -> RowCounts:
         roster = self.model.intake.file(self.source, replace(self.options, columns=self.keep))
         tally = _write([results(self.model, roster, self.reasons, self.keep)], out)
         return replace(tally, warnings=roster.warnings)
@@ -110,16 +110,18 @@ def refuse_overwriting(out: Path, source: Path, options: IntakeOptions) -> None:
         raise InputError("--out is the file being scored, or its history. Choose another name.")
 
 
-def _write(pieces: Iterable[pl.DataFrame], out: Path) -> Tally:
-    tally = Tally()
+def _write(pieces: Iterable[pl.DataFrame], out: Path) -> RowCounts:
+    tally = RowCounts()
     write_table(map(tally.counted, pieces), out, formats={"probability": "0.0%"})
     return tally
 
 
-def _in_order(score: Callable[[Table], Scored], pieces: Iterable[Table]) -> Iterator[Scored]:
+def _in_order(
+    score: Callable[[Table], PieceResult], pieces: Iterable[Table]
+) -> Iterator[PieceResult]:
     """Like `Executor.map`, but it reads only as far ahead as keeps the threads busy."""
     threads = min(available_cpus(), _MOST_THREADS)
-    pending: deque[Future[Scored]] = deque()
+    pending: deque[Future[PieceResult]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for piece in pieces:
             pending.append(pool.submit(score, piece))

@@ -36,7 +36,7 @@ _PLAIN_CODE = r"^[\w./-]*\d[\w./-]*$"
 _AMOUNT = re.compile(r"\W{0,3}\d[\d.,' ]*\W{0,3}")
 _NAMES_A_PERSON = re.compile(r"(?:^|_)(?:id|nr|no|number|name|worker|employee)$")
 
-Cells = dict[str, str]  # a row's filled cells by header, from left to right
+FilledCells = dict[str, str]  # a row's filled cells by header, from left to right
 
 
 class UsualRow:
@@ -120,7 +120,7 @@ class UsualRow:
         repeats = (first == first.shift()).gather(positions).fill_null(False)
         return positions.filter(repeats | ~starts.str.contains(_PLAIN_CODE).fill_null(False))
 
-    def _is_total(self, row: Cells, around: Sequence[Cells]) -> bool:
+    def _is_total(self, row: FilledCells, around: Sequence[FilledCells]) -> bool:
         header, label = next(iter(row.items()))
         if not _is_label_with_amounts(row):
             return False
@@ -133,7 +133,7 @@ class UsualRow:
             return True
         return self._is_sparse(row) and any((parts[1] or parts[2]) in r.values() for r in around)
 
-    def _is_note(self, row: Cells, *, apart: bool) -> bool:
+    def _is_note(self, row: FilledCells, *, apart: bool) -> bool:
         header, text = next(iter(row.items()))
         words = text.split()
         if len(row) > 1 or len(words) == 1 or _CODE.fullmatch(text):
@@ -142,7 +142,7 @@ class UsualRow:
         is_prose = len(words) >= _SENTENCE_WORDS and 2 * capitalised <= len(words)
         return header in self.coded or ((apart or is_prose) and self.width > 2)
 
-    def _is_heading(self, row: Cells, around: Sequence[Cells]) -> bool:
+    def _is_heading(self, row: FilledCells, around: Sequence[FilledCells]) -> bool:
         header, label = next(iter(row.items()))
         if not (self._is_sparse(row) and _is_label_with_amounts(row)):
             return False
@@ -155,7 +155,7 @@ class UsualRow:
         lone_words = len(row) == 1 and not _CODE.fullmatch(label) and self.width > 2
         return names_a_group or (lone_words and header in self.coded)
 
-    def _is_units(self, row: Cells) -> bool:
+    def _is_units(self, row: FilledCells) -> bool:
         """No id, and only such words as EUR or (years) where people have numbers."""
         if self.identity is None or not is_blank(row.get(self.identity)):
             return False
@@ -163,7 +163,7 @@ class UsualRow:
         has_digits = any(map(str.isdigit, "".join(row.values())))
         return not has_digits and all(is_blank(word) or word[0] in "([" for word in words)
 
-    def _is_child(self, row: Cells, *, recurs: bool) -> bool:
+    def _is_child(self, row: FilledCells, *, recurs: bool) -> bool:
         """A further skill, address or line of text, under a row that says whose it is."""
         if self.identity is None or self.identity in row or self.filled[0] in row:
             return False
@@ -171,19 +171,19 @@ class UsualRow:
         lacking = sum(name not in row for name in self.filled)
         return nested or (2 * lacking > len(self.filled) and (recurs or len(row) == 1))
 
-    def _repeats_only_the_id(self, row: Cells, previous: Cells) -> bool:
+    def _repeats_only_the_id(self, row: FilledCells, previous: FilledCells) -> bool:
         """A child row that says whose it is. Another snapshot would have a date or a number."""
         if self.identity not in row or row[self.identity] != previous.get(self.identity):
             return False
         usual_codes = self.coded.intersection(self.filled) - {self.identity}
         return bool(usual_codes) and usual_codes.isdisjoint(row) and self._is_sparse(row)
 
-    def _is_sparse(self, row: Cells) -> bool:
+    def _is_sparse(self, row: FilledCells) -> bool:
         """Whether it lacks half of what people have, its first cell aside."""
         return 2 * sum(name not in row for name in self.filled) >= len(self.filled) - 1
 
 
-def _cells(frame: pl.DataFrame) -> list[Cells]:
+def _cells(frame: pl.DataFrame) -> list[FilledCells]:
     texts = frame.with_columns(cs.float().fill_nan(None)).cast(pl.String)
     rows = texts.iter_rows(named=True)
     return [{name: cell for name, cell in row.items() if cell is not None} for row in rows]
@@ -208,12 +208,12 @@ def _identifies(header: str, cells: Sequence[str]) -> bool:
     return lettered_codes and len(set(cells)) > _MOST * len(cells)
 
 
-def _only_a_total(row: Cells) -> bool:
+def _only_a_total(row: FilledCells) -> bool:
     label = next(iter(row.values()), "")
     return bool(_ONLY_TOTAL.fullmatch(label)) and _is_label_with_amounts(row)
 
 
-def _is_label_with_amounts(row: Cells) -> bool:
+def _is_label_with_amounts(row: FilledCells) -> bool:
     label, *rest = row.values()
     worded = any(map(str.isalpha, label)) and not is_blank(label)
     return worded and all(_AMOUNT.fullmatch(cell) or is_blank(cell) for cell in rest)

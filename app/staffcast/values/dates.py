@@ -100,7 +100,7 @@ def _parse(text: str, order: DateOrder | None) -> date:
         return date(1970, 1, 1) + timedelta(milliseconds=int(parts[1] or parts[2]))
     for pattern in _NAMED:
         if parts := pattern.fullmatch(_WEEKDAY.sub("", text)):
-            return date(_year(parts["year"]), month_number(parts["month"]), int(parts["day"]))
+            return date(full_year(parts["year"]), month_number(parts["month"]), int(parts["day"]))
     raise UnreadableError("expected a date, such as 2024-03-31")
 
 
@@ -110,7 +110,7 @@ def _numeric_date(parts: re.Match[str], order: DateOrder | None) -> date:
     if order is None and first != second and max(first, second) <= 12:
         raise AmbiguousDateError("the day or the month could come first; write it as YYYY-MM-DD")
     month, day = (first, second) if order == "month-first" else (second, first)
-    return date(_year(parts[3]), month, day)
+    return date(full_year(parts[3]), month, day)
 
 
 def _forced_order(parts: re.Match[str]) -> DateOrder | None:
@@ -120,7 +120,7 @@ def _forced_order(parts: re.Match[str]) -> DateOrder | None:
     return "month-first" if second > 12 >= first else None
 
 
-def _year(digits: str) -> int:
+def full_year(digits: str) -> int:
     """A two-digit year is the latest one that is at most five years ahead."""
     if len(digits) == 4:
         return int(digits)

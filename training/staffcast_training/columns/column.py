@@ -109,7 +109,8 @@ class Column:
         passed = 0
         for text, count in self.sample.items():
             try:
-                passed += count * bool(test(text))
+                if test(text):
+                    passed += count
             except UnreadableError:
                 continue
         return passed / max(self.sample.total(), 1)

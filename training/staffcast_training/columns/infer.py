@@ -22,6 +22,7 @@ from staffcast.schema.records import EMPLOYEE_ID
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.durations import TimeUnit, is_duration, largest_unit
 from staffcast.values.numbers import DecimalMark, bare_number, decimal_mark, spell_number
+from staffcast.values.wording import count_of
 from staffcast.values.words import FLAGS, fold, header_key, snake_case
 from staffcast_training.columns.column import Codes, Column
 from staffcast_training.columns.identity import holds_codes
@@ -183,5 +184,5 @@ def _category(column: Column, people: Codes) -> Input:
     categories = tuple(spellings[key] for key in sorted(spellings))
     field = Category(name=column.header, header=column.header, categories=categories)
     pooled = f", and {rare:,} too rare to name" if (rare := count - 1 - len(kept)) else ""
-    named = "1 category" if len(categories) == 1 else f"{len(categories)} categories"
+    named = count_of(len(categories), "category", "categories")
     return Input(field, column.encode(field, "Correct it."), f"{named}{pooled}.")

@@ -119,7 +119,7 @@ class DataOptions:
                 "--exited COL, or --snapshot-date COL."
             )
         if not self.target:
-            dates = ", or give --hired COL and --exited COL" * (task == "attrition")
+            dates = ", or give --hired COL and --exited COL" if task == "attrition" else ""
             raise InputError(f"Name the outcome column with --target COL{dates}.")
 
 
