@@ -29,7 +29,7 @@ def explain_decision(
     if predictor.bundle.digest != decision.digest:
         raise NotFoundError(
             f"Version {decision.version} of the {decision.task} model is not the one that made "
-            f"this decision. Restore the bundle whose model.onnx hash starts {decision.digest}."
+            f"this decision. Restore the bundle whose digest is {decision.digest}."
         )
     answer, inputs = orjson.loads(decision.answer), orjson.loads(decision.inputs)
     predictor = predictor.at_horizon(stated_months(answer.get("horizon")), decision.day)

@@ -39,7 +39,7 @@ class PastDecision(Prediction, extra="allow"):
     key: str = Field(description="The name of the key that asked.")
     route: str
     task: str
-    model_digest: str = Field(description="The start of the SHA-256 of model.onnx.")
+    model_digest: str = Field(description="The `digest` of the model that made it.")
     inputs: dict[str, Any]
     overrides: list[Ruling] = Field(description="Oldest first. The last one stands.")
 
