@@ -64,4 +64,4 @@ spec:
           - { name: tmp, mountPath: /tmp }
     volumes:
       - name: tmp
-        emptyDir: { medium: Memory, sizeLimit: 128Mi }
+        emptyDir: { medium: Memory, sizeLimit: 400Mi } # an xlsx answer is written here

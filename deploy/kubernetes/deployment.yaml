@@ -74,4 +74,4 @@ spec:
         - name: models
           persistentVolumeClaim: { claimName: staffcast-models }
         - name: tmp
-          emptyDir: { medium: Memory, sizeLimit: 128Mi }
+          emptyDir: { medium: Memory, sizeLimit: 400Mi } # an xlsx answer is written here
