@@ -64,3 +64,9 @@ export function horizonsOf({ horizon_months }) {
   const months = Array.from({ length: horizon_months ?? 0 }, (_, at) => horizon_months - at);
   return months.map((each) => [`${each}m`, countOf(each, "month")]);
 }
+
+export const OPTION_LABELS = { id: "Id column", "as-of": "As of", blank: "Word for an empty cell", encoding: "Encoding", sheet: "Sheet" };
+const OPTION = /--(id|as-of|blank|encoding|sheet)\b(?: [A-Z]{3,}\b)?(?: \(in a request[^)]*\))?/g;
+
+/** The service's messages name the command line's options, where this page has controls. */
+export const inThisPagesTerms = (message) => message.replace(OPTION, (_, name) => `“${OPTION_LABELS[name]}”`);

@@ -5,7 +5,10 @@ import { title, valueOf } from "../words.js";
 
 const BLANK = ["", "Not known"];
 const LEVELS = ["Very poor", "Poor", "Middle", "Good", "Very good"];
-const LONGEST_IN_A_COLUMN = 17; // letters in a word
+
+// In letters. Past these, a field takes a whole row.
+const LONGEST_WORD = 17;
+const LONGEST_TEXT = 70;
 
 export class Field {
   #example;
@@ -29,7 +32,8 @@ export class Field {
 
     const label = title(input.header);
     this.node = labelled(label, this.control, hintLine, this.#message);
-    this.node.classList.toggle("wide", label.split(" ").some((word) => word.length > LONGEST_IN_A_COLUMN));
+    const hasLongWord = label.split(" ").some((word) => word.length > LONGEST_WORD);
+    this.node.classList.toggle("wide", hasLongWord || label.length + hint.length > LONGEST_TEXT);
   }
 
   /** What was typed goes as text, so it means what it would mean in a file. */

@@ -1,7 +1,7 @@
 // A forecast, as a table whose middle column is the chart.
 
 import { element, mark, notices, table, track } from "../dom.js";
-import { count, countOf, day, percent, title } from "../words.js";
+import { count, countOf, day, inThisPagesTerms, percent, title } from "../words.js";
 
 const MOST_POOLED_NAMES = 20;
 
@@ -16,11 +16,14 @@ export function chart(forecast) {
   return [
     element("p.headline", element("strong", count(overall.expected_leavers)), `of ${count(overall.people)} people (${percent(overall.expected_share)})${when}`),
     element("p", `The ${likely} is ${range(overall)}.`, stars && ` Likely high performers at high risk: ${count(stars.at_high_risk)} of the ${count(stars.rated)} people with ratings.`),
-    notices(warnings.map((text) => text.replace(/^\S+/, title))), // one may begin with an input's name
+    notices(warnings.map(plainly)),
     table("chart", [grouping, "People", "Share expected to leave", "Leavers", likely], rows.map((row) => drawRow(...row, reach))),
     element("p.hint", `Each bar is the expected share, and its line is the ${likely}. `, withheld && aboutPool(withheld)),
   ];
 }
+
+/** A warning may begin with an input's name. */
+const plainly = (warning) => inThisPagesTerms(warning).replace(/^\S+/, title);
 
 function namedRows({ overall, groups, withheld }) {
   const pool = withheld ? [[`${countOf(withheld.groups, "group")}, pooled`, withheld]] : [];

@@ -4,7 +4,7 @@ import { Latest } from "../api.js";
 import { alertLine, button, element, fill, mark, track } from "../dom.js";
 import { downloadButton } from "../download.js";
 import { badges, band, factorName, tone } from "../score.js";
-import { countOf, percent, points, title } from "../words.js";
+import { countOf, inThisPagesTerms, percent, points, title } from "../words.js";
 import { Filters } from "./filters.js";
 import { PagedTable } from "./paged.js";
 import { openPerson } from "./person.js";
@@ -27,6 +27,7 @@ export function peopleView(model, upload, rows) {
     "section.card",
     element("div.heading", element("h2", HEADINGS[model.task], " ", badges(model)), picker, download),
     error,
+    fileWarnings(model, rows),
     filters.node,
     list.node,
   );
@@ -61,6 +62,13 @@ export function peopleView(model, upload, rows) {
 
   draw();
   return node;
+}
+
+/** The upload's card has them too, and may have scrolled out of sight. */
+function fileWarnings(model, { warnings }) {
+  const texts = warnings.filter((text) => !model.warnings.includes(text)).map(inThisPagesTerms);
+  const summary = element("summary", `${countOf(texts.length, "warning")} for everyone in this file`);
+  return texts.length > 0 && element("details.notice", summary, texts.map((text) => element("p", text)));
 }
 
 /** Another column is read from the file again, which scores and logs nobody. */

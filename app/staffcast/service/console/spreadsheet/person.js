@@ -2,8 +2,7 @@
 
 import { button, element } from "../dom.js";
 import { mainReasons, verdict } from "../score.js";
-import { title } from "../words.js";
-import { inThisPagesTerms } from "./reading.js";
+import { inThisPagesTerms, title } from "../words.js";
 import { cellOf, identityOf } from "./rows.js";
 
 export function openPerson(parent, model, person, shown) {

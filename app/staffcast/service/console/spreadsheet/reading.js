@@ -1,7 +1,7 @@
 // How a file is read. Each control is one of the API's query parameters, or its history tables.
 
-import { button, element, fill, labelled, options, select } from "../dom.js";
-import { horizonsOf } from "../words.js";
+import { element, fill, labelled, options, select } from "../dom.js";
+import { horizonsOf, OPTION_LABELS } from "../words.js";
 import { copyOf } from "./upload.js";
 
 const ENCODINGS = {
@@ -20,11 +20,6 @@ const ENCODINGS = {
 };
 const DATE_ORDERS = [["", "As the file shows"], ["day-first", "3 April 2024"], ["month-first", "March 4, 2024"]];
 
-// The service's messages name the command line's options.
-const LABELS = { id: "Id column", "as-of": "As of", blank: "Word for an empty cell", encoding: "Encoding", sheet: "Sheet" };
-const OPTION = /--(id|as-of|blank|encoding|sheet)\b(?: [A-Z]{3,}\b)?(?: \(in a request[^)]*\))?/g;
-export const inThisPagesTerms = (message) => message.replace(OPTION, (_, name) => `“${LABELS[name]}”`);
-
 export class Reading {
   #history = [];
   #historyList = element("span");
@@ -38,22 +33,29 @@ export class Reading {
     blank: element("input"),
     include_leavers: select([["", "Pass over them"], ["true", "Score them too"]]),
   };
-  #sheetField = labelled(LABELS.sheet, this.#controls.sheet);
+  #sheetField = labelled(OPTION_LABELS.sheet, this.#controls.sheet);
   #more;
 
   constructor(model, { onChange, onProblem }) {
     const controls = this.#controls;
     if (model.horizon_months > 1) controls.horizon = select(horizonsOf(model));
+    const summary = element("summary", "More options");
+    // They outlast a file, so the closed summary must say that some are set.
+    const countThoseSet = () => {
+      const set = [...this.#more.querySelectorAll("input, select")].filter(({ value }) => value).length;
+      fill(summary, "More options", set && ` (${set} set)`);
+    };
     this.#more = element(
       "details",
-      element("summary", "More options"),
+      { oninput: countThoseSet },
+      summary,
       element(
         "div.fields",
-        labelled(LABELS.encoding, controls.encoding),
-        labelled(LABELS.id, controls.id),
+        labelled(OPTION_LABELS.encoding, controls.encoding),
+        labelled(OPTION_LABELS.id, controls.id),
         labelled("03/04/2024 means", controls.date_order),
-        labelled(LABELS["as-of"], controls.as_of),
-        labelled(LABELS.blank, controls.blank),
+        labelled(OPTION_LABELS["as-of"], controls.as_of),
+        labelled(OPTION_LABELS.blank, controls.blank),
         labelled("People who have left", controls.include_leavers),
       ),
     );
@@ -73,7 +75,7 @@ export class Reading {
     return { query: Object.fromEntries(query), history: this.#history };
   }
 
-  /** What held for one file need not hold for the next. */
+  /** The next file has other sheets, or none. */
   forgetFile() {
     fill(this.#controls.sheet);
     this.#sheetField.hidden = true;
@@ -99,9 +101,7 @@ export class Reading {
   #historyField(tables, onChange, onProblem) {
     const change = (files) => {
       this.#history = files;
-      const removal = (file) => button(`${file.name} ✕`, () => change(files.filter((other) => other !== file)), "chip");
-      fill(this.#historyList, files.map(removal));
-      for (const [at, chip] of [...this.#historyList.children].entries()) chip.ariaLabel = `Remove ${files[at].name}`;
+      fill(this.#historyList, files.map((file) => chip(file.name, () => change(files.filter((other) => other !== file)))));
       onChange();
     };
     const add = (added) => change([...this.#history.filter(({ name }) => !added.some((file) => file.name === name)), ...added]);
@@ -118,3 +118,5 @@ export class Reading {
     );
   }
 }
+
+const chip = (name, onclick) => element("button.chip", { type: "button", "aria-label": `Remove ${name}`, onclick }, `${name} ✕`);

@@ -1,9 +1,8 @@
 // The rows that have no score: those to mend first, and then those that were passed over.
 
 import { element, labelled, select } from "../dom.js";
-import { count, plainError } from "../words.js";
+import { count, inThisPagesTerms, plainError } from "../words.js";
 import { PagedTable } from "./paged.js";
-import { inThisPagesTerms } from "./reading.js";
 import { identityOf } from "./rows.js";
 
 const UNREAD = "Could not be read";

@@ -2,9 +2,9 @@
 
 import { Latest, Problem } from "../api.js";
 import { alertLine, button, element, fill, notices, reveal } from "../dom.js";
-import { cautionsOf, count, countOf } from "../words.js";
+import { cautionsOf, count, countOf, inThisPagesTerms } from "../words.js";
 import { acceptDrops } from "./drops.js";
-import { inThisPagesTerms, Reading } from "./reading.js";
+import { Reading } from "./reading.js";
 import { resultsView } from "./results.js";
 import { ScoredRows, usualColumns } from "./rows.js";
 import { copyOf, Upload } from "./upload.js";
@@ -82,7 +82,7 @@ export function spreadsheetView(model, shared) {
 
   async function inspectAndScore(signal) {
     const { rows, columns, warnings } = await upload.inspect([], signal);
-    if (!rows) throw new Problem({ detail: `${file.name} has no rows under its header.`, status: 422 });
+    if (!rows) throw new Problem({ detail: `${file.name} has no rows under its header.` });
     const shown = usualColumns(columns);
     fill(status, `Scoring ${countOf(rows, "row")}…`);
     const onProgress = (done) => {
@@ -102,10 +102,11 @@ export function spreadsheetView(model, shared) {
     start.focus();
   }
 
-  function showProblem({ message, choice }) {
+  function showProblem(problem) {
+    const { choice } = problem;
     if (choice) upload = null; // the next try reads the controls again
     enter("waiting");
-    fill(error, choice ? reading.offer(choice) : inThisPagesTerms(message));
+    fill(error, choice ? reading.offer(choice) : explained(problem));
     error.classList.toggle("question", Boolean(choice));
     reveal(card, start.hidden ? error : start);
   }
@@ -120,6 +121,11 @@ export function spreadsheetView(model, shared) {
     }
     return node;
   };
+}
+
+function explained({ status, message }) {
+  if (status !== 413) return inThisPagesTerms(message);
+  return `This is too large to upload. ${message} Split the file, or score it with \`staffcast score\`.`;
 }
 
 function neededColumns({ inputs, derived_inputs }) {
