@@ -184,6 +184,22 @@ def test_rows_without_a_score_have_their_real_number_id_and_reason(window, serve
     )
 
 
+def test_a_reviewers_override_stands_beside_a_later_score(page, server):
+    records = named_staff(2)
+    earlier = server.client.post("/predict/attrition", json=records[0]).json()["prediction_id"]
+    ruling = {"band": "low", "reason": "The record was out of date."}
+    server.client.post(f"/decisions/{earlier}/override", json=ruling).raise_for_status()
+    wait_until(lambda: "override" in server.client.post("/predict/attrition", json=records[0]).text)
+    sign_in(page, server)
+    upload(page, as_csv(records))
+    page.locator(".people tr", has_text="Overridden by a reviewer").click()
+    expect(page.locator("dialog h2")).to_have_text("Person 0")
+    expect_in_sight(page.locator("dialog .notice"), "the band is low")
+    press(page, "Close")
+    sheet = pl.read_excel(downloaded(page, "Download all scores").read_bytes())
+    assert sheet["override"].str.head(3).to_list() == ["low", None]
+
+
 def test_an_unusable_file_says_why_in_sight_until_a_good_one_is_dropped(window, server):
     sign_in(window, server)
     header = as_csv(staff(1)).splitlines()[0]

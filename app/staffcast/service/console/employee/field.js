@@ -28,7 +28,10 @@ export class Field {
     this.control.value = this.#exampleText;
     this.control.setAttribute("aria-describedby", `${hintLine.id} ${this.#message.id}`);
     this.control.classList.toggle("invented", example !== null);
-    this.control.addEventListener("input", () => this.control.classList.remove("invented"));
+    this.control.addEventListener("input", () => {
+      this.control.classList.remove("invented");
+      this.say({}); // that was about the last value
+    });
 
     const label = title(input.header);
     this.node = labelled(label, this.control, hintLine, this.#message);
