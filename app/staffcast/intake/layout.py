@@ -7,8 +7,7 @@ from staffcast.errors import Problem
 from staffcast.intake.employment import EmploymentColumns
 from staffcast.intake.ids import id_headers
 from staffcast.intake.vocabulary import speaks_of
-from staffcast.schema.headers import input_headers
-from staffcast.values.words import header_key
+from staffcast.schema.headers import headers_named, input_headers
 
 
 class Layout:
@@ -26,8 +25,8 @@ def _rater_headers(manifest: Manifest, headers: Sequence[str]) -> list[str]:
     saved = manifest.reading.raters
     if not (saved and saved.header and saved.leniency):
         return []
-    key = header_key(saved.header)
-    return [h for h in headers if header_key(h) == key or speaks_of("rater", h)]
+    trained = headers_named(headers, saved.header)
+    return [h for h in headers if h in trained or speaks_of("rater", h)]
 
 
 def given_twice(name: str) -> Problem:

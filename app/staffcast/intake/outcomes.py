@@ -9,10 +9,11 @@ from staffcast.bundle.reading import Reading
 from staffcast.errors import InputError
 from staffcast.intake.names import holds_personal_names
 from staffcast.intake.vocabulary import outcome_word, yes_may_be_negative
+from staffcast.schema.headers import headers_named
 from staffcast.tasks import SMALLEST_GROUP, Task
 from staffcast.values.odds import Floats
 from staffcast.values.wording import count_of
-from staffcast.values.words import FLAGS, Value, fold, header_key, is_blank
+from staffcast.values.words import FLAGS, Value, fold, is_blank
 
 Tally = Mapping[str, int]  # how many rows hold each of a column's values, blanks aside
 
@@ -33,7 +34,7 @@ def known_outcomes(
     In the column that a model was trained on, yes means what it did then, unless `positive` is
     given.
     """
-    trained = reading.positive if reading and _same_header(header, reading.target) else ()
+    trained = reading.positive if reading and headers_named([header], reading.target) else ()
     texts = [None if is_blank(cell) else str(cell) for cell in cells]
     tally = Counter(text for text in texts if text is not None)
     yes = None if positive else as_trained(tally, trained)
@@ -129,10 +130,6 @@ def listing(header: str, tally: Tally) -> str:
     if others:
         shown.append(count_of(others, "other value"))
     return ", ".join(shown)
-
-
-def _same_header(header: str, other: str | None) -> bool:
-    return other is not None and header_key(header) == header_key(other)
 
 
 def _equal_to(wanted: Sequence[str], values: Collection[str]) -> list[str]:

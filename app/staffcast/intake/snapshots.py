@@ -129,7 +129,8 @@ def _periods(source: Source, header: str) -> Days | None:
     for month in (h for h in source.headers if h != header and speaks_of("month", h)):
         months = source.cells(month).map(_months_since_january, "timedelta64[M]")
         if not np.isnat(months).all():
-            return (starts.astype("datetime64[Y]") + months).astype("datetime64[D]")
+            starts = (starts.astype("datetime64[Y]") + months).astype("datetime64[D]")
+            break
     return starts
 
 

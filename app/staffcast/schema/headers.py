@@ -20,17 +20,12 @@ def headers_named(headers: Sequence[str], name: str | None) -> list[str]:
     return [header for header in headers if header_key(header) == key]
 
 
-def find_header(headers: Sequence[str], *names: str) -> str | None:
-    """The one header that the first of the names to match refers to."""
-    for name in names:
-        if name in headers:
-            return name
-        matches = headers_named(headers, name)
-        if len(matches) > 1:
-            raise InputError(f"The columns {' and '.join(matches)} both match {name}. Keep one.")
-        if matches:
-            return matches[0]
-    return None
+def find_header(headers: Sequence[str], name: str) -> str | None:
+    """The one header that the name refers to, if any."""
+    matches = [name] if name in headers else headers_named(headers, name)
+    if len(matches) > 1:
+        raise InputError(f"The columns {' and '.join(matches)} both match {name}. Keep one.")
+    return matches[0] if matches else None
 
 
 def named_header(headers: Sequence[str], option: str, name: str) -> str:
