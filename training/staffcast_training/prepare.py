@@ -95,7 +95,10 @@ def _prepare(
     else:
         used, raters = np.flatnonzero(np.bincount(cases.rows)), None
         mark = proven_mark(columns.values())
-        read = [infer(column.take(used), people[used], options, mark) for column in candidates]
+        # Today's staff have no outcome yet, but their teams and titles should be known by name.
+        seen = np.union1d(used, cases.current.rows) if cases.current else used
+        read = [infer(column.take(seen), people[seen], options, mark) for column in candidates]
+        read = [each._replace(values=each.values[seen.searchsorted(used)]) for each in read]
     _require_outcomes(cases.outcome, people[cases.rows], "people")
     check.rows_used = len(used)
     inputs = screening.inputs(read, cases, used)
