@@ -1,14 +1,19 @@
+from contextlib import closing
 from datetime import date
+from itertools import repeat
 
 import numpy as np
 import pytest
 
-from staffcast.analysis.drift.report import drift
+from staffcast.analysis.drift.report import drift, traffic_drift
 from staffcast.bundle.history import Derivation, DerivedInput, HistoryRecipe
+from staffcast.decisions.recorder import as_decisions
 from staffcast.inference.predictor import Predictor
+from staffcast.ledger.database import open_database
+from staffcast.ledger.decisions import DecisionLog
 from staffcast_training.examples import Examples
 from staffcast_training.summary.summarise import summarise
-from tests.support.bundles import FIELDS, formula, publish
+from tests.support.bundles import EXAMPLES, FIELDS, formula, publish
 
 THEN, A_YEAR_ON = date(2024, 12, 31), date(2025, 12, 31)
 SALARY, TENURE = 1, 4
@@ -53,6 +58,18 @@ def test_only_what_time_could_have_done_is_allowed_for(store, day, rise, older, 
     matrix[:, TENURE] += older
     result = drift(predictor, matrix, day)
     assert (result.drifted, result.status) == (drifted, "drifted" if drifted else "steady")
+
+
+def test_traffic_is_judged_as_of_its_own_day_and_not_today(store, tmp_path):
+    predictor, matrix = trained_on(store, in_steps(0)), in_steps(1)
+    sent = [
+        EXAMPLES["attrition"] | {"salary": 1.06 * salary} for salary in matrix[:, SALARY].tolist()
+    ]
+    records = [predictor.intake.record(each, THEN) for each in sent]
+    made = as_decisions(predictor, records, predictor.answer(records), repeat("hr"), "batch", THEN)
+    with closing(DecisionLog(open_database(f"sqlite:///{tmp_path}/log.db"))) as log:
+        log.record(made)
+        assert "salary" in traffic_drift(predictor, log).drifted
 
 
 def test_months_since_a_yearly_event_go_round(store):

@@ -74,7 +74,9 @@ def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) ->
     """Someone asked about again with the same values counts once, and a leaver not at all."""
     rows: dict[int, Matrix] = {}  # by a hash, since the values may be long
     traffic = log.recent_inputs(predictor.manifest.task, predictor.bundle.version, last)
+    days = set()
     for place, decision in enumerate(traffic):
+        days.add(decision.day)
         if any(warning in decision.answer for warning in _LEAVERS_WARNINGS):
             continue
         employee_id, inputs = decision.employee_id, decision.inputs
@@ -83,7 +85,7 @@ def traffic_drift(predictor: Predictor, log: DecisionLog, last: int = RECENT) ->
             who = place if employee_id is None else hash((employee_id, inputs))
             rows[who] = np.array(record.row, np.float32)
     matrix = np.array(list(rows.values()), np.float32).reshape(-1, len(predictor.manifest.inputs))
-    return drift(predictor, matrix, max((each.day for each in traffic), default=date.today()))
+    return drift(predictor, matrix, max(days, default=date.today()))
 
 
 def drift(predictor: Predictor, matrix: Matrix, day: date, warnings: Sequence[str] = ()) -> Drift:
