@@ -51,6 +51,11 @@ def test_a_key_is_printed_alone_and_never_again():
     assert json.loads(run("keys", "list", "--json"))[0]["revoked"]
 
 
+def test_listing_keys_where_there_is_no_log_makes_none(tmp_path):
+    assert json.loads(run("keys", "list", "--json")) == []
+    assert not list(tmp_path.iterdir())
+
+
 def test_erasing_in_the_wrong_folder_is_an_error():
     with pytest.raises(NotFoundError, match="no decision log"):
         run("employees", "erase", "staff-0")

@@ -6,6 +6,7 @@ import typer
 
 from staffcast.cli.options import JsonOption, opened_log
 from staffcast.cli.output import show_json, show_table
+from staffcast.errors import NotFoundError
 
 keys = typer.Typer(no_args_is_help=True, help="Create, list and revoke API keys.")
 commands = typer.Typer()
@@ -36,8 +37,12 @@ def list_keys(as_json: JsonOption = False) -> None:
     """Show each key's name, scopes and state."""
     from staffcast.ledger.keys import Key, KeyStore
 
-    with opened_log(create=True) as engine:
-        found = KeyStore(engine).all()
+    try:
+        with opened_log() as engine:
+            found = KeyStore(engine).all()
+    except NotFoundError as no_log:
+        typer.echo(no_log, err=True)
+        found = []
     if as_json:
         show_json([key._asdict() for key in found])
     else:
