@@ -59,7 +59,8 @@ def test_each_operation_names_its_scope_and_its_errors(server):
     paths = server.client.get("/openapi.json").json()["paths"]
     predict = paths["/predict/attrition"]["post"]
     assert "`score` scope" in predict["description"]
-    assert {"401", "403", "404", "408", "413", "422", "503"} <= set(predict["responses"])
+    assert {"401", "403", "404", "408", "410", "413", "422", "503"} <= set(predict["responses"])
+    assert "410" not in paths["/predict/attrition/batch"]["post"]["responses"]
     assert "`admin` scope" in paths["/employees/{employee_id}"]["delete"]["description"]
     assert "422" not in paths["/v2/models/attrition/infer"]["post"]["responses"]
 

@@ -13,11 +13,12 @@ _WITH_A_BODY = {
     "408": "The body took too long to arrive.",
     "413": "Past a limit of size, rows or nesting.",
 }
+_ERASED = "This Idempotency-Key was answered before, about someone who is now erased."
 
 
 def describe_failures(operation: Schema, path: str, error: Schema) -> None:
     """`error` is the content of an error's answer."""
-    failures = {}
+    failures: dict[str, str] = {}
     if "security" in operation:
         failures |= _KEYED
         scopes = [
@@ -31,6 +32,9 @@ def describe_failures(operation: Schema, path: str, error: Schema) -> None:
         failures["503"] = _KEYED["503"]
     if "requestBody" in operation:
         failures |= _WITH_A_BODY
+    is_repeatable = any(each["name"] == "Idempotency-Key" for each in operation["parameters"])
+    if is_repeatable and not path.endswith("/batch"):  # a batch marks the erased row instead
+        failures["410"] = _ERASED
     if path.startswith("/v2") and "422" in failures:  # the protocol has its own status
         failures["400"] = failures.pop("422")
 
