@@ -97,6 +97,12 @@ def blanks_among(header: str, values: Sequence[Value]) -> set[Value]:
     return blanks - spelled_na if spelled_na and na_is_a_region(header, values) else blanks
 
 
+def is_not_stated(text: str) -> bool:
+    """Whether a cell stands for an answer that is unknown or was withheld."""
+    key, listed = header_key(text), _meanings("values", "not stated")
+    return key in listed or key.startswith(_openings("values", "not stated"))
+
+
 def na_is_a_region(header: str, values: Iterable[Value]) -> bool:
     """Whether `NA` in this column is North America or Namibia, and not a blank."""
     others = {fold(value) for value in values if not is_blank(value)}
@@ -129,3 +135,8 @@ def _status(text: str) -> Status | None:
 @cache
 def _meanings(section: str, *keys: str) -> dict[str, Any]:
     return {phrase: key for key in keys for phrase in phrases(section, key, as_keys)}
+
+
+@cache
+def _openings(section: str, key: str) -> tuple[str, ...]:
+    return tuple(each.removesuffix("*") for each in _meanings(section, key) if each.endswith("*"))

@@ -29,6 +29,18 @@ def test_people_who_did_not_say_are_unknown(cell):
     assert labels("Ethnicity", [cell]) == [None]
 
 
+@pytest.mark.parametrize(
+    "cell", ["I do not wish to answer", "Keine Angabe", "Non renseigné", "Prefiero no decirlo"]
+)
+def test_a_withheld_answer_is_no_group_in_any_listed_language(cell):
+    assert labels("Sex", ["Non-binary", cell]) == ["Non-binary", None]
+
+
+@pytest.mark.parametrize("header", ["#", "*", "count"])
+def test_any_header_can_group(header):
+    assert labels(header, ["b", "a", "B"]) == ["b", "a", "b"]
+
+
 def test_na_among_regions_is_north_america():
     assert labels("Region", ["NA", "EMEA", "N/A"]) == ["NA", "EMEA", None]
 

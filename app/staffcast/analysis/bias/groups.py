@@ -1,6 +1,5 @@
 """Sorting rows into named groups: by spelling, by bands of a number, or by age."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from staffcast.intake.vocabulary import blanks_among, protected_kind_of
+from staffcast.intake.vocabulary import blanks_among, is_not_stated, protected_kind_of
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Category, Field, Flag
 from staffcast.values.dates import date_orders, read_date
@@ -23,11 +22,6 @@ UNKNOWN = -1
 POOLED = "Small groups together"
 BLANK = "Blank"
 
-_NOT_STATED = re.compile(
-    r"unknown|undisclosed|unspecified"
-    r"|not (known|given|stated|specified|disclosed|provided|declared)"
-    r"|(i )?(prefers?|choose|chose|do(es)? not wish|declined?|refused)( (not )?to .*)?"
-)
 _AGE_EDGES = (30, 40, 50, 60)  # 40 is where US law begins to protect age
 _YOUNGEST, _OLDEST = 14, 100
 _MOST_CODES = 12  # with more distinct numbers than this, a column is a quantity
@@ -85,11 +79,11 @@ class Grouping:
 
 def group_column(column: pl.Series, today: date) -> Grouping:
     """Groups from a column of text. Ages, birth dates and other quantities are banded."""
-    texts = column.cast(pl.String).fill_null("")
-    distinct = texts.value_counts(name="#").sort("#", texts.name, descending=True).to_series()
+    texts = column.alias("text").cast(pl.String).fill_null("")
+    distinct = texts.value_counts().sort("count", "text", descending=True)["text"]
     rows = texts.cast(pl.Enum(distinct)).to_physical().to_numpy()
     blanks = blanks_among(column.name, distinct.to_list())
-    stated = [None if t in blanks or _NOT_STATED.fullmatch(fold(t)) else t for t in distinct]
+    stated = [None if t in blanks or is_not_stated(t) else t for t in distinct]
     kind, numbers = protected_kind_of(column.name), _numbers(stated)
     typical = np.nan if numbers is None else np.nanmedian(numbers[rows])
     if numbers is not None and kind == "age" and _YOUNGEST <= typical <= _OLDEST:
