@@ -10,7 +10,7 @@ import polars as pl
 from staffcast.errors import InputError
 from staffcast.tables.cells import as_text, blanked, unpadded, values_as_text
 from staffcast.tables.layout import column_names, find_asides
-from staffcast.tables.table import Table, numbered
+from staffcast.tables.table import Table, column_name, numbered
 
 
 def is_polars(frame: Any) -> bool:
@@ -20,7 +20,8 @@ def is_polars(frame: Any) -> bool:
 def frame_as_table(frame: Any, blanks: Sequence[str] = ()) -> Table:
     """Rows count from 1. Numbers stay numbers, unless one of them could be a word for a blank."""
     if is_polars(frame):
-        columns = frame.lazy().with_columns(unpadded(pl.col(pl.String))).collect().get_columns()
+        unpadded_frame = frame.lazy().with_columns(unpadded(pl.col(pl.String))).collect()
+        columns = [column.alias(column_name(column.name)) for column in unpadded_frame]
     else:
         names = column_names([str(name) for name in frame.columns])
         pairs = zip(names, frame.items(), strict=True)

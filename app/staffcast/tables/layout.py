@@ -12,7 +12,7 @@ import polars as pl
 from staffcast.errors import InputError
 from staffcast.tables.asides import UsualRow
 from staffcast.tables.surveys import Row, is_survey_monkey, qualtrics_rows, with_items
-from staffcast.tables.table import Table
+from staffcast.tables.table import Table, column_name
 
 OPENING_ROWS = 200  # the header is among these
 _TITLE_ROWS = 20
@@ -66,7 +66,7 @@ def column_names(header: Row) -> list[str]:
         for at, name in enumerate(names):
             seen[name] += 1
             names[at] = f"{name} ({seen[name]})" if counts[name] > 1 else name
-    return names
+    return list(map(column_name, names))
 
 
 def unnamed(position: int) -> str:

@@ -50,6 +50,11 @@ class Table:
         return {at: reasons[number] for at, number in zip(positions, numbers, strict=True)}
 
 
+def column_name(header: str) -> str:
+    """Polars takes `^...$` for a pattern, even as a series' own name. A final space stops that."""
+    return f"{header} " if header.startswith("^") and header.endswith("$") else header
+
+
 def numbered(frame: pl.DataFrame, first: int, faults: dict[int, str] | None = None) -> Table:
     """A table of rows that follow one another in their file."""
     numbers = pl.int_range(first, first + frame.height, eager=True).alias("row")

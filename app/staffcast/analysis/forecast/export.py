@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from staffcast.analysis.forecast.results import Figures, Forecast
+from staffcast.tables.table import column_name
 from staffcast.tables.writer import workbook_bytes, write_table
 
 _FORMATS = {
@@ -61,4 +62,4 @@ def _cells(result: Forecast, figures: Figures) -> dict[str, float | None]:
 
 
 def _unused(header: str, taken: list[str]) -> str:
-    return f"{header} (group)" if header in taken else header
+    return f"{header} (group)" if header in taken else column_name(header)

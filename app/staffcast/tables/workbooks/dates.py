@@ -18,7 +18,7 @@ def with_plain_dates(frame: pl.DataFrame) -> tuple[pl.DataFrame, tuple[str, ...]
     """The dates as they were meant, without their midnight, and a note if any had to be mended."""
     dated = [column for column in frame if column.str.contains(_DATE_CELL).any()]
     swapped = _swapped(dated)
-    frame = frame.with_columns(pl.col(swapped).str.replace(_DATE_CELL, "$1-$3-$2 $4"))
+    frame = frame.with_columns(frame[h].str.replace(_DATE_CELL, "$1-$3-$2 $4") for h in swapped)
     frame = frame.with_columns(frame[c.name].str.replace(_MIDNIGHT, "$1") for c in dated)
     if not swapped:
         return frame, ()
