@@ -4,4 +4,4 @@ kind: Kustomization
 namespace: staffcast
 resources: [../storage, inference-service.yaml]
 images:
-  - { name: staffcast, newName: registry.example.com/staffcast, newTag: 0.1.0 }
+  - { name: staffcast, newName: registry.example.com/staffcast, newTag: 0.2.0 }
