@@ -4,6 +4,7 @@ Only the suite's training files are read. Every method sees the same splits.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from benchmarks.papers import chrnna, gokf
@@ -16,7 +17,11 @@ if __name__ == "__main__":
     parser.add_argument("suite", type=Path, metavar="SUITE_DIR")
     parser.add_argument("--only", nargs="+", choices=PAPERS, default=list(PAPERS))
     parser.add_argument("--splits", type=int, default=5)
+    parser.add_argument("--recipe", choices=["paper", "default"], help="of CHRNNA's two")
     options = parser.parse_args()
     for name in options.only:
         paper = PAPERS[name]
-        compare(name.upper(), paper.tables(options.suite), paper.methods, options.splits)
+        methods = paper.methods
+        if paper is chrnna and options.recipe:
+            methods = partial(methods, recipes=[options.recipe])
+        compare(name.upper(), paper.tables(options.suite), methods, options.splits)

@@ -27,15 +27,13 @@ def tables(suite):
     return read_suite(suite, "performance")
 
 
-def methods(examples, seed):
+def methods(examples, seed, recipes=("paper", "default")):
     """Each learns from as many rows as the paper had, and is tested on all the others."""
     groups = np.random.default_rng(seed).permutation(np.unique(examples.groups))
     learned = np.isin(examples.groups, groups[: round(len(groups) * ROWS / len(examples))])
     train, test = examples.take(learned), examples.take(~learned)
-    return {
-        "paper recipe": _paper(train, test, seed),
-        "default recipe": _default(train, test, seed),
-    }
+    compare = {"paper": _paper, "default": _default}
+    return {f"{recipe} recipe": compare[recipe](train, test, seed) for recipe in recipes}
 
 
 def _paper(train, test, seed):
