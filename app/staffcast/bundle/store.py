@@ -1,7 +1,6 @@
 """The models folder: which versions exist, and which one is live."""
 
 import json
-import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 from pydantic import PositiveInt, TypeAdapter, ValidationError
 
 from staffcast.bundle.folder import Bundle, fingerprint, read_bundle
+from staffcast.drafts import flush, move_into_place
 from staffcast.errors import BundleError, InputError, NotFoundError
 from staffcast.tasks import TASKS, Task
 
@@ -83,7 +83,7 @@ class ModelStore:
     def publish(self, task: Task, draft: Path) -> int:
         """Give a sealed draft the next number, in one rename. A first version goes live."""
         for path in draft.iterdir():
-            _flush(path)
+            flush(path)
         if self.last_promotion(task) is None and (lone := self.live_version(task)):
             self.promote(task, lone)  # or it would stop being live once it is not alone
         version = self._take_next_number(task, draft)
@@ -137,8 +137,7 @@ class ModelStore:
     def _write_history(self, task: Task, history: list[int]) -> None:
         draft = self.root / task / f".live-{secrets.token_hex(4)}"
         draft.write_text(json.dumps(history) + "\n")
-        _flush(draft)
-        draft.replace(self._history_file(task))
+        move_into_place(draft, self._history_file(task))
 
 
 def demo_store() -> ModelStore:
@@ -146,8 +145,3 @@ def demo_store() -> ModelStore:
     package = Path(__file__).parents[1]
     shipped = package / "demo_models"
     return ModelStore(shipped if shipped.is_dir() else package.parents[1] / "models" / "demo")
-
-
-def _flush(path: Path) -> None:
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())

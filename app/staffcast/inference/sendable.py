@@ -8,12 +8,13 @@ import orjson
 import polars as pl
 
 from staffcast.bundle.manifest import Manifest
+from staffcast.drafts import drafted
 from staffcast.errors import InputError
 from staffcast.intake.roster import Roster
 from staffcast.schema.fields import Field, Number, Rating, Tenure
 from staffcast.schema.records import EMPLOYEE_ID
 from staffcast.tables.cells import values_as_text
-from staffcast.tables.writer import drafted, write_table
+from staffcast.tables.writer import write_table
 from staffcast.values.words import Value
 
 Records = list[dict[str, Value]]

@@ -1,17 +1,16 @@
 """A backup is one SQLite file, whichever database it came from, sealed with a checksum."""
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import orjson
 from sqlalchemy import URL, Engine
 
+from staffcast.drafts import drafted
 from staffcast.errors import InputError, StaffcastError, UnavailableError
 from staffcast.ledger.copying import copy_rows
 from staffcast.ledger.database import VERSION_TABLE, backend_of, open_database, transaction
@@ -30,11 +29,9 @@ class Contents(NamedTuple):
 
 def back_up(engine: Engine, file: Path) -> Contents:
     """The log as it stood at one moment. The file appears whole or not at all."""
-    target = file.resolve()
-    _check_target(engine, file, target)
+    _check_target(engine, file)
     [backup_id] = new_ids(1)
-    with TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
-        draft = Path(folder, "draft")
+    with drafted(file, durable=True) as draft:
         draft.touch(mode=0o600)
         try:
             _snapshot(engine, draft)
@@ -44,7 +41,6 @@ def back_up(engine: Engine, file: Path) -> Contents:
                 contents = _contents(copy, backup_id)
         except (sqlite3.Error, UnavailableError) as error:
             raise StaffcastError(f"No backup was written to {file}. {error}") from None
-        move_into_place(draft, target)
     # Only now is the log surely a later state. One that is too full for this is still backed up.
     with suppress(UnavailableError), transaction(engine) as connection:
         connection.execute(backups.insert().values(id=backup_id))
@@ -70,23 +66,11 @@ def unpack(file: Path, working_copy: Path) -> Contents:
         ) from None
 
 
-def move_into_place(draft: Path, target: Path) -> None:
-    """So that a power cut leaves the old file or the new one."""
-    with draft.open("rb+") as written:
-        os.fsync(written.fileno())
-    draft.replace(target)
-    if os.name == "posix":
-        folder = os.open(target.parent, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
-
-
-def _check_target(engine: Engine, file: Path, target: Path) -> None:
-    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise InputError(f"{file} must be a file in a folder that exists.")
+def _check_target(engine: Engine, file: Path) -> None:
+    target = file.resolve()
     if engine.name == "sqlite" and target in files_of(path_of(engine.url).resolve()):
         raise InputError(f"{file} is the decision log itself. Give the backup another name.")
-    if target.exists() and target.stat().st_size:
+    if target.is_file() and target.stat().st_size:
         with suppress(sqlite3.Error), _read_only(target) as earlier:
             if VERSION_TABLE in _tables(earlier) and not files_of(target)[1].exists():
                 return

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Engine, Table, func, select
 
+from staffcast.drafts import move_into_place
 from staffcast.errors import InputError, UnavailableError
-from staffcast.ledger.backup import Contents, move_into_place, opened_file, unpack
+from staffcast.ledger.backup import Contents, opened_file, unpack
 from staffcast.ledger.copying import copy_rows, pages
 from staffcast.ledger.database import backend_of, open_database, parse_url, transaction
 from staffcast.ledger.decisions import new_ids

@@ -1,21 +1,17 @@
 """Writing a table a piece at a time. The file appears whole or not at all, for its owner only."""
 
-import errno
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from staffcast.errors import InputError, StaffcastError
+from staffcast.drafts import drafted
+from staffcast.errors import InputError
 
 _ENDINGS = (".csv", ".xlsx", ".parquet")
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[-+]?[0-9][0-9.,]*%?$"
-# Polars and XlsxWriter pass on the system's words, but not its error number. The last is Windows'.
-_NO_ROOM = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "(os error 112)")
 
 
 def write_table(
@@ -48,33 +44,6 @@ def workbook_bytes(
 
     with TemporaryDirectory(dir=scratch) as folder:
         return as_workbook(pieces, formats or {}, Path(folder))
-
-
-@contextmanager
-def drafted(path: Path) -> Iterator[Path]:
-    """A private file to write, which takes the path's place only if all goes well."""
-    target = path.resolve()
-    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise InputError(f"{path} must be a file in a folder that exists.")
-    with (
-        naming_a_full_disk(path),
-        TemporaryDirectory(prefix=".staffcast-", dir=target.parent) as folder,
-    ):
-        draft = Path(folder, "draft")
-        yield draft
-        draft.chmod(0o600)
-        draft.replace(target)
-
-
-@contextmanager
-def naming_a_full_disk(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        if cause := next((words for words in _NO_ROOM if words in str(error)), None):
-            fix = "Free some space on the disk, or write somewhere else."
-            raise StaffcastError(f"There is no room to write {path}: {cause}. {fix}") from None
-        raise
 
 
 def _write_csv(pieces: Iterable[pl.DataFrame], path: Path) -> None:

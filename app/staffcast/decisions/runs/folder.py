@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from staffcast.decisions.runs.file_names import file_key
+from staffcast.drafts import drafted, naming_a_full_disk
 from staffcast.errors import InputError
-from staffcast.tables.writer import drafted, naming_a_full_disk
 from staffcast.tasks import Task
 
 SUMMARY = "summary.html"
