@@ -16,7 +16,8 @@ from staffcast.cli.options import (
     VersionOption,
 )
 from staffcast.cli.outcome_options import with_outcome_options
-from staffcast.cli.output import printable, show_json
+from staffcast.cli.output import show_json
+from staffcast.values.wording import printable
 
 if TYPE_CHECKING:
     from rich.table import Table

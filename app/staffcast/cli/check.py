@@ -8,8 +8,9 @@ import typer
 
 from staffcast.cli.data_options import with_data_options
 from staffcast.cli.options import FileArgument, JsonOption, SheetOption, TaskArgument
-from staffcast.cli.output import printable, show_json, show_warnings
+from staffcast.cli.output import show_json, show_warnings
 from staffcast.tasks import Recipe
+from staffcast.values.wording import printable
 
 if TYPE_CHECKING:
     from staffcast_training.columns.check import DataCheck

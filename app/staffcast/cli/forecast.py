@@ -9,8 +9,9 @@ import typer
 from staffcast import load
 from staffcast.cli.intake_options import HorizonOption, months_of, with_intake_options
 from staffcast.cli.options import MODELS, FileArgument, JsonOption, ModelsOption, VersionOption
-from staffcast.cli.output import printable, show_json, show_table, show_warnings
+from staffcast.cli.output import show_json, show_table, show_warnings
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.wording import printable
 
 if TYPE_CHECKING:
     from staffcast.analysis.forecast.results import Figures, Forecast, Total

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import typer
 
+from staffcast.values.wording import printable
+
 
 def show_json(content: object) -> None:
     import orjson
@@ -21,8 +23,3 @@ def show_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None
 def show_warnings(warnings: Sequence[str], *, on_stderr: bool = False) -> None:
     for warning in warnings:
         typer.echo(f"Warning: {printable(warning)}", err=on_stderr)
-
-
-def printable(text: str) -> str:
-    """A header or a cell may hold line breaks, or codes that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from staffcast.cli.output import printable, show_table
+from staffcast.cli.output import show_table
+from staffcast.values.wording import printable
 
 if TYPE_CHECKING:
     from rich.table import Table

@@ -17,6 +17,7 @@ from staffcast.intake.roster import Roster
 from staffcast.intake.rules import take_census
 from staffcast.ledger.outcomes import Outcome, OutcomeChanges
 from staffcast.ledger.runs import Run, latest_run, scores_of
+from staffcast.values.wording import count_of
 
 # More than this share of a workforce does not leave between two exports: one of them is partial.
 _MOST_MISSING_A_MONTH = 0.04
@@ -41,9 +42,7 @@ def news_in_export(
         return ExportNews(OutcomeChanges(), 0, [])
     source, previous = roster.source, latest_run(engine, "attrition", before=roster.day)
     census = take_census(manifest, source, options)
-    careers = read_careers(
-        source, census, roster.day, manifest.reading.snapshot_date, known.last_scored
-    )
+    careers = read_careers(source, census, roster.day, known.last_scored)
     cells = OutcomeCells(source, [manifest, *saved_manifests(store, "attrition").values()])
     scored_now = set(map(str, roster.ids.at(roster.people)))
     found, withdrawn = exits_as_outcomes(known, careers, cells, roster.day, previous, scored_now)
@@ -59,7 +58,7 @@ def news_in_export(
             consequence = "it lists current staff only, so they count as having left"
             found += [Outcome(who, roster.day, True, presumed=True) for who in sorted(missing)]
         if missing:
-            people = "1 person" if len(missing) == 1 else f"{len(missing):,} people"
+            people = count_of(len(missing), "person", "people")
             warnings.append(
                 f"This export lacks {people} scored on {previous.as_of}: {consequence}."
             )

@@ -21,6 +21,8 @@ from staffcast.schema.headers import named_header
 from staffcast.values.dates import proven_order, read_date
 from staffcast.values.words import UnreadableError, Value, header_key
 
+NO_IDS = "The file has no employee ids. Name their column with --id COL."
+
 _MOST_PROBLEMS = 10
 
 
@@ -67,7 +69,7 @@ def rows_of_table(
     ids = source.ids(options.id_column)
     people = ids.at(known)
     if len(known) and not ids.problems and all(who is None for who in people):
-        raise InputError("The file has no employee ids. Name their column with --id COL.")
+        raise InputError(NO_IDS)
     days, problems = _days(source, manifest, options, date_column, results == 1)
     problems |= {at: found[0].message for at, found in ids.problems.items()}
     places = {at: f"row {source.row_numbers[at]}" for at in known.tolist()}

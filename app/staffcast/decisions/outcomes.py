@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Engine
@@ -13,7 +13,7 @@ from staffcast.bundle.manifest import Manifest
 from staffcast.bundle.store import ModelStore
 from staffcast.decisions.exits import exits_as_outcomes
 from staffcast.decisions.known import Known
-from staffcast.decisions.outcome_rows import OutcomeRow, read_rows, refuse, rows_of_table
+from staffcast.decisions.outcome_rows import NO_IDS, OutcomeRow, read_rows, refuse, rows_of_table
 from staffcast.errors import InputError, Problem
 from staffcast.intake.careers import read_careers
 from staffcast.intake.definitions import OutcomeCells, saved_manifests, with_stated_target
@@ -27,9 +27,6 @@ from staffcast.ledger.runs import latest_run
 from staffcast.schema.headers import named_header
 from staffcast.tables.limits import Limits
 from staffcast.tasks import Task
-
-if TYPE_CHECKING:
-    from staffcast.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -73,8 +70,10 @@ class OutcomeLoader:
         limits: Limits | None = None,
     ) -> Loaded:
         from staffcast.intake.table_source import TableSource  # Polars loads with the first file
+        from staffcast.tables.reader import read_table
 
-        table, manifest = self._read(file, options, limits), self._manifest
+        manifest = self._manifest
+        table = read_table(file, limits=limits, **options.for_reader(manifest.reading))
         if columns.exited:
             if self._task != "attrition":
                 raise InputError("Exit dates are outcomes of the attrition model only.")
@@ -91,15 +90,6 @@ class OutcomeLoader:
             )
             return self.rows(rows, options.day)
         return self._export(source, manifest, cells, options)
-
-    def _read(self, file: Path | bytes, options: IntakeOptions, limits: Limits | None) -> "Table":
-        from staffcast.tables.reader import read_table
-
-        saved = self._manifest.reading
-        encoding, blanks = options.encoding or saved.encoding, (*saved.blanks, *options.blanks)
-        return read_table(
-            file, sheet=options.sheet, encoding=encoding, blanks=blanks, limits=limits
-        )
 
     def _target(self, source: Source, columns: OutcomeColumns) -> str | None:
         """The column of yes and no. None for an export that says who has left in other ways."""
@@ -122,12 +112,13 @@ class OutcomeLoader:
             raise InputError("--as-of is in the future. Give the day on which the file was made.")
         census = take_census(manifest, source, options)
         people = _people_in(source, census)
-        careers = read_careers(source, census, day, manifest.reading.snapshot_date, people)
+        careers = read_careers(source, census, day, people)
         scored = {who: career for who, career in careers.items() if who in known.last_scored}
         previous = latest_run(self._engine, self._task, before=day)
         found, withdrawn = exits_as_outcomes(known, scored, cells, day, previous)
-        read = sum(len(each.exits) + bool(each.last_seen) for each in careers.values())
-        return self._keep(found, people, withdrawn)._replace(read=read)
+        exits = sum(len(each.exits) for each in careers.values())
+        stays = sum(each.last_seen is not None for each in careers.values())
+        return self._keep(found, people, withdrawn)._replace(read=exits + stays)
 
     def _keep(
         self, found: Sequence[Outcome], people: set[str], withdrawn: Sequence[int] = ()
@@ -153,7 +144,7 @@ def _people_in(source: Source, census: Census) -> set[str]:
     rows = np.flatnonzero(standings != Standing.NOT_A_PERSON)
     ids = dict(zip(rows.tolist(), census.ids.at(rows), strict=True))
     if all(who is None for who in ids.values()):
-        raise InputError("The file has no employee ids. Name their column with --id COL.")
+        raise InputError(NO_IDS)
     problems = {at: found[0].message for at, found in census.employment.problems.items()}
     problems |= {at: found[0].message for at, found in census.ids.problems.items()}
     if not columns.hires:  # nothing tells a return to work from a leaver's older row

@@ -14,10 +14,11 @@ from staffcast.errors import BundleError, NotFoundError
 from staffcast.inference.predictor import Predictor
 from staffcast.intake.logged_ids import spellings
 from staffcast.ledger.database import backend_of
-from staffcast.ledger.decisions import Decision, stated_months
+from staffcast.ledger.decisions import Decision
 from staffcast.ledger.people import erase_person, export_person
 from staffcast.ledger.tables import timestamp
 from staffcast.tasks import TASKS, Task
+from staffcast.values.horizons import stated_months
 
 _NOTHING_ERASED = "The log held nothing under that id. Ids must match exactly, letter case too."
 

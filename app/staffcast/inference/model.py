@@ -52,6 +52,11 @@ class LoadedModel:
         """What an answer says of the model that gave it."""
         return {"version": self.bundle.version, "demo": self.manifest.demo}
 
+    @property
+    def outcome(self) -> str:
+        """What a probability is the chance of, at the horizon asked for."""
+        return self.manifest.outcome.replace(self.manifest.horizon, self.horizon)
+
     def at_horizon(self, months: int | None, day: date) -> Self:
         """The same model, answering for the months that follow the day. None changes nothing."""
         check_horizon(self.manifest, months)

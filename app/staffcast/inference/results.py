@@ -14,6 +14,7 @@ from staffcast.intake.roster import Roster
 from staffcast.intake.table_source import TableIds, TableSource
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.headers import named_header
+from staffcast.tables.table import column_name
 
 _EXPLAINED_ROWS = 8192  # at a time
 
@@ -67,6 +68,11 @@ def results(
     return pl.DataFrame([*_identity(roster, keep, found.columns), *found])
 
 
+def kept_name(header: str, taken: Sequence[str]) -> str:
+    """A kept pay band must not be taken for the score's."""
+    return f"{header} (kept)" if header in taken else column_name(header)
+
+
 def _identity(roster: Roster, keep: Sequence[str], taken: Sequence[str]) -> list[pl.Series]:
     """The row's number, the id if the table has one, and the columns to keep."""
     source, ids = roster.source, roster.ids
@@ -75,7 +81,7 @@ def _identity(roster: Roster, keep: Sequence[str], taken: Sequence[str]) -> list
     taken = [*taken, *(column.name for column in columns)]
     headers = dict.fromkeys(named_header(source.headers, "--keep", name) for name in keep)
     frame = source.table.frame
-    return columns + [frame[h].alias(f"{h} (kept)" if h in taken else h) for h in headers]
+    return columns + [frame[h].alias(kept_name(h, taken)) for h in headers]
 
 
 def _explanations(roster: Roster) -> pl.Series:

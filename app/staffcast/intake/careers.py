@@ -9,7 +9,7 @@ import numpy as np
 
 from staffcast.intake.employment import LEAVERS, Standing, read_days
 from staffcast.intake.rules import Census
-from staffcast.intake.snapshots import number_people, snapshot_days, whole_roster_days
+from staffcast.intake.snapshots import number_people, whole_roster_days
 from staffcast.intake.source import Source
 from staffcast.values.horizons import Days
 
@@ -38,10 +38,8 @@ class _Row(NamedTuple):
 
     def is_employed_after(self, day: date) -> bool:
         """Whether this row's job carries on from another that ended on the day."""
-        if self.hired is None or self.exited is None or self.hired <= self.exited:
-            ends = self.exited
-        else:
-            ends = None
+        is_rehire = self.hired and self.exited and self.exited < self.hired
+        ends = None if is_rehire else self.exited
         if ends is None and self.standing == Standing.OTHER_SNAPSHOT:
             return False
         has_begun = self.hired is None or self.hired <= day + timedelta(1)
@@ -49,7 +47,7 @@ class _Row(NamedTuple):
 
 
 def read_careers(
-    source: Source, census: Census, day: date, snapshot_header: str | None, wanted: Container[str]
+    source: Source, census: Census, day: date, wanted: Container[str]
 ) -> dict[str, Career]:
     """By id, for the people who are wanted. Whoever has an unreadable row is left out."""
     columns, everyone = source.layout.employment, np.arange(len(census.standings))
@@ -61,11 +59,9 @@ def read_careers(
     hired = np.fmax.reduce(dates(columns.hires))
     exited = np.fmin.reduce(dates(columns.exits + columns.possible_exits))
     snapshots, rosters = dates([])[0], []
-    if Standing.OTHER_SNAPSHOT in census.standings:
-        people = number_people(census.ids.hashes())
-        days = snapshot_days(source, people, snapshot_header, census.orders.of)
-        assert days is not None
-        snapshots, rosters = days, whole_roster_days(days, people).tolist()
+    if census.snapshots is not None and Standing.OTHER_SNAPSHOT in census.standings:
+        snapshots = census.snapshots
+        rosters = whole_roster_days(snapshots, number_people(census.ids.hashes())).tolist()
 
     facts = (each.tolist() for each in (everyone, census.standings, hired, exited, snapshots))
     unreadable = census.employment.problems.keys() | source.faults.keys()

@@ -85,13 +85,7 @@ class Intake:
         return read_table(file, keep_faults=True, **self.reading(options))
 
     def reading(self, options: IntakeOptions) -> dict[str, Any]:
-        """What the reader of files is told: the caller's options, over those saved in training."""
-        saved = self._manifest.reading
-        return {
-            "sheet": options.sheet,
-            "encoding": options.encoding or saved.encoding,
-            "blanks": (*saved.blanks, *options.blanks),
-        }
+        return options.for_reader(self._manifest.reading)
 
     def same_people(self, roster: Roster) -> Roster | None:
         """Another model's rows as this one reads them, if they hold its inputs."""

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
+from staffcast.bundle.reading import Reading
 from staffcast.intake.history_files import HistoryFile
 from staffcast.values.dates import DateOrder
 
@@ -28,3 +29,11 @@ class IntakeOptions:
     def for_everyone(self) -> Self:
         """For a door whose answers have no place for a row that is passed over."""
         return replace(self, include_leavers=True, include_future_hires=True, compare_rows=False)
+
+    def for_reader(self, saved: Reading) -> dict[str, Any]:
+        """What the reader of files is told: these options, over those saved in training."""
+        return {
+            "sheet": self.sheet,
+            "encoding": self.encoding or saved.encoding,
+            "blanks": (*saved.blanks, *self.blanks),
+        }

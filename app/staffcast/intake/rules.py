@@ -23,6 +23,7 @@ from staffcast.intake.snapshots import (
 )
 from staffcast.intake.source import Ids, Source
 from staffcast.schema.fields import Rating
+from staffcast.values.horizons import Days
 
 
 class Census(NamedTuple):
@@ -33,6 +34,7 @@ class Census(NamedTuple):
     standings: Standings
     orders: DateOrders
     panels: Panels | None
+    snapshots: Days | None  # each row's date, where the table holds several rosters
 
 
 def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> Census:
@@ -46,6 +48,7 @@ def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> C
     if panels:  # one row that says that its person has left is enough
         standings = panels.shared(standings, np.maximum)
 
+    days = None
     compares = options.compare_rows and (panels is None or panels.span_periods)
     if compares and rows_need_comparing(manifest, source, hashes := ids.hashes()):
         people = number_people(hashes)
@@ -57,13 +60,13 @@ def take_census(manifest: Manifest, source: Source, options: IntakeOptions) -> C
             standings = without_repeats(standings, people, employment)
         if panels:  # the row that stands for a person brings its panel with it
             standings = panels.shared(standings, np.minimum)
-    return Census(ids, employment, standings, orders, panels)
+    return Census(ids, employment, standings, orders, panels, days)
 
 
 def take_roster(
     manifest: Manifest, source: Source, options: IntakeOptions, census: Census | None = None
 ) -> Roster:
-    ids, employment, standings, orders, panels = census or take_census(manifest, source, options)
+    ids, employment, standings, orders, panels, _ = census or take_census(manifest, source, options)
     scored = [Standing.EMPLOYED]
     if options.include_leavers:
         scored += LEAVERS

@@ -68,11 +68,6 @@ def as_rows(decisions: Sequence[Decision], segment: int) -> list[Row]:
     ]  # fmt: skip
 
 
-def stated_months(horizon: str | None) -> int | None:
-    """The months in an answer's `horizon`, such as "6 months" or "none"."""
-    return None if horizon in (None, "none") else int(str(horizon).split()[0])
-
-
 def no_such_decision() -> NotFoundError:
     return NotFoundError("There is no such decision. It may have been erased, or have expired.")
 

@@ -28,6 +28,11 @@ def read_horizon(text: str) -> int:
     )
 
 
+def stated_months(horizon: str | None) -> int | None:
+    """The months in an answer's `horizon`, such as "6 months" or "none"."""
+    return None if horizon is None or horizon == "none" else int(horizon.split()[0])
+
+
 @overload
 def add_months(days: date, months: int) -> date: ...
 @overload

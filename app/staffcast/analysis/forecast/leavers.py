@@ -61,7 +61,7 @@ def forecast(
         groups=sorted(shown, key=lambda group: -group.expected_share),
         withheld=pool,
         sum=summed,
-        outcome=attrition.manifest.outcome.replace(attrition.manifest.horizon, attrition.horizon),
+        outcome=attrition.outcome,
         as_of=staff.day,
         horizon=attrition.horizon,
         model=attrition.model,

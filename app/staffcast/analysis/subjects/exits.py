@@ -65,7 +65,7 @@ class Exits:
         left = counts & (exited > np.datetime64(day)) & (exited <= np.datetime64(end))
         ids = census.ids.at(np.arange(len(left)))
         everyone = {str(each) for each in ids if each is not None}
-        careers = read_careers(source, census, end, self._manifest.reading.snapshot_date, everyone)
+        careers = read_careers(source, census, end, everyone)
         for row, who in enumerate(ids):
             if who is not None and (career := careers.get(str(who))):
                 first = next((each for each in career.exits if each.day > day), None)

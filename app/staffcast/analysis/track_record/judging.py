@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.analysis.track_record.predictions import Numbering, People, Predictions
+from staffcast.analysis.track_record.predictions import PEOPLE_APART, Numbering, People, Predictions
 from staffcast.bundle.manifest import Manifest
 from staffcast.intake.definitions import by_definition
 from staffcast.ledger.outcomes import Outcome
@@ -15,7 +15,6 @@ from staffcast.ledger.tables import day_number
 from staffcast.values.horizons import Days, add_months
 from staffcast.values.odds import Floats
 
-_DAYS_APART = 2**32  # between two people, in a number that sorts by person and then by day
 _NEVER = np.datetime64(date.max)
 _BEFORE_ALL = np.datetime64(date.min)
 
@@ -40,7 +39,7 @@ class Timeline:
         self.presumed = np.array([*(each.presumed for each in self._outcomes), False])
 
     def place(self, person: int, day: date) -> int:
-        return int(self._keys.searchsorted(person * _DAYS_APART + day_number(day)))
+        return int(self._keys.searchsorted(person * PEOPLE_APART + day_number(day)))
 
     def next_after(self, people: People, days: Days) -> NDArray[np.intp]:
         """The place of each person's first outcome on or after their day."""
@@ -129,5 +128,5 @@ class Exits:
 
 
 def _keys(people: People, days: Days) -> NDArray[np.int64]:
-    keys: NDArray[np.int64] = people * _DAYS_APART + days.astype(np.int64)
+    keys: NDArray[np.int64] = people * PEOPLE_APART + days.astype(np.int64)
     return keys

@@ -14,14 +14,15 @@ from sqlalchemy import Engine
 from staffcast.bundle.manifest import BANDS
 from staffcast.intake.logged_ids import current_id
 from staffcast.ledger.database import transaction
-from staffcast.ledger.decisions import stated_months
 from staffcast.ledger.runs import Run, read_scores
 from staffcast.ledger.scored import Scoring, answers_to, scorings_outside_runs
-from staffcast.values.horizons import Days
+from staffcast.values.horizons import Days, stated_months
 from staffcast.values.odds import Floats
 
 People = NDArray[np.int64]
 ModelName = tuple[int, str]  # the version and the digest
+
+PEOPLE_APART = 2**32  # in a number that sorts by person, and then by a day or a place
 
 _BAND_CODES = {band: code for code, band in enumerate(BANDS)}
 

@@ -16,7 +16,12 @@ from staffcast.analysis.track_record.figures import (
     compare,
 )
 from staffcast.analysis.track_record.judging import Exits, Reviews
-from staffcast.analysis.track_record.predictions import ModelName, Numbering, Predictions
+from staffcast.analysis.track_record.predictions import (
+    PEOPLE_APART,
+    ModelName,
+    Numbering,
+    Predictions,
+)
 from staffcast.bundle.manifest import Manifest
 from staffcast.bundle.store import ModelStore
 from staffcast.inference.horizons import within
@@ -71,7 +76,7 @@ def track_record(
 def _firsts(made: Predictions, judge: Judge) -> Predictions:
     """Those that count towards a version, so that no outcome counts twice."""
     made = made.take(np.argsort(made.days, kind="stable"))
-    keys = made.people * 2**32 + judge.occasions(made.people, made.days)
+    keys = made.people * PEOPLE_APART + judge.occasions(made.people, made.days)
     made = made.take(np.unique(keys, return_index=True)[1])
     return made.take(judge.followed(made))
 

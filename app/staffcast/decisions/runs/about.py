@@ -7,11 +7,6 @@ from staffcast.decisions.runs.changes import LastRun
 from staffcast.inference.model import LoadedModel
 
 
-def outcome_of(model: LoadedModel) -> str:
-    """What a probability is the chance of, at the horizon asked for."""
-    return model.manifest.outcome.replace(model.manifest.horizon, model.horizon)
-
-
 def about_sheet(
     model: LoadedModel, day: date, last: LastRun | None, warnings: Sequence[str]
 ) -> dict[str, str]:
@@ -27,7 +22,7 @@ def about_sheet(
         "The model": f"{advice.headline}. {advice.reason}" if advice else None,
         "Warnings": " ".join(warnings),
         "rank": "The place in this list, from the highest probability down.",
-        "probability": f"The chance that {outcome_of(model)}.",
+        "probability": f"The chance that {model.outcome}.",
         "band": f"Medium starts at {cutoffs.medium:.1%}, and high at {cutoffs.high:.1%}.",
         **_on_changes(last),
         "override": "A reviewer has overridden an earlier score of theirs. Ask before you act.",

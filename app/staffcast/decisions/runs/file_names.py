@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from staffcast.analysis.forecast.results import BLANK
+from staffcast.values.wording import printable
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]|conin\$|conout\$) *(\.|$)", re.I)
@@ -33,8 +34,7 @@ def file_key(name: str) -> str:
 
 
 def _safe(value: str) -> str:
-    printable = "".join(letter if letter.isprintable() else " " for letter in value)
-    stem = unicodedata.normalize("NFC", " ".join(_FORBIDDEN.sub("-", printable).split()))
+    stem = unicodedata.normalize("NFC", " ".join(_FORBIDDEN.sub("-", printable(value)).split()))
     # At the start, these hide a file, or make it look like an option or a spreadsheet's lock.
     stem = stem.lstrip(". -~").encode()[:_LONGEST].decode(errors="ignore").rstrip(". ")
     return f"_{stem}" if not stem or _DEVICE.match(stem) else stem

@@ -11,10 +11,10 @@ from staffcast.errors import InputError, NotFoundError
 from staffcast.inference.predictor import Predictor
 from staffcast.intake.names import holds_names, names_people
 from staffcast.intake.roster import Roster
-from staffcast.ledger.decisions import stated_months
 from staffcast.ledger.runs import latest_run
 from staffcast.schema.headers import named_header
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.horizons import stated_months
 from staffcast.values.words import fold, is_blank
 
 _USUAL_MONTHS = (3, 6, 12)

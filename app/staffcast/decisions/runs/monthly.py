@@ -10,7 +10,7 @@ from staffcast.analysis.track_record.record import track_record
 from staffcast.bundle.store import ModelStore
 from staffcast.decisions.exits import ExportNews, news_in_export
 from staffcast.decisions.rulings import Rulings
-from staffcast.decisions.runs.about import about_sheet, outcome_of
+from staffcast.decisions.runs.about import about_sheet
 from staffcast.decisions.runs.cautions import cautions_on_scores, check_roster, warnings_on_people
 from staffcast.decisions.runs.changes import LastRun, notes_on_changes, with_changes
 from staffcast.decisions.runs.figures import Totals, group_means, totals_of
@@ -73,7 +73,7 @@ def run_month(
         notes = dict.fromkeys(note for record in records for note in record.notes)
         summary = Summary(
             task=task,
-            outcome=outcome_of(model),
+            outcome=model.outcome,
             totals=totals,
             recommendation=recommend(manifest, own, drifted),
             forecasts=forecasts,

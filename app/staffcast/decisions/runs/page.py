@@ -14,8 +14,8 @@ from staffcast.bundle.manifest import Manifest
 from staffcast.decisions.runs.figures import Totals
 from staffcast.decisions.runs.summary import Summary
 from staffcast.inference.horizons import horizon_warnings
-from staffcast.ledger.decisions import stated_months
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.horizons import stated_months
 from staffcast.values.wording import count_of
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 14, 97, 6, 86  # the plot's edges, in percent of the chart

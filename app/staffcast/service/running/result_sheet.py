@@ -8,7 +8,7 @@ import orjson
 import polars as pl
 
 from staffcast.decisions.rosters import PIECE_ROWS
-from staffcast.tables.table import column_name
+from staffcast.inference.results import kept_name
 from staffcast.tables.writer import workbook_bytes
 
 _NOT_TEXT = {
@@ -60,7 +60,7 @@ class ResultSheet:
             "warnings": " ".join(result.get("warnings", ())) or None,
             "override": _ruling(result.get("override")),
             **{
-                f"{header} (kept)" if header in self._own else column_name(header): value
+                kept_name(header, self._own): value
                 for header, value in result.get("kept", {}).items()
             },
         }
