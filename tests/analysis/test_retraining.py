@@ -5,7 +5,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from staffcast.analysis.drift.report import Comparison, Drift
+from staffcast.analysis.drift.report import Drift
+from staffcast.analysis.drift.shift import Shift
 from staffcast.analysis.retraining import checks_of, recommend
 from staffcast.analysis.track_record.figures import RunRecord, compare
 from staffcast.values.horizons import add_months
@@ -16,7 +17,7 @@ PEOPLE, MONTHLY_HAZARD = 2000, 0.008
 
 def drift(status="steady"):
     parts = {"rows": PEOPLE, "drifted": [], "inputs": [], "model": {}, "warnings": []}
-    return Drift(status=status, score=Comparison(status=status), **parts)
+    return Drift(status=status, score=Shift(status=status), **parts)
 
 
 def check(chances, left, months=12, bands=None):

@@ -25,7 +25,9 @@ commands.add_typer(outcomes, name="outcomes")
 commands.add_typer(backup.commands)
 
 PredictionId = Annotated[str, typer.Argument(metavar="ID", help="A prediction_id.")]
-EmployeeId = Annotated[str, typer.Argument(metavar="ID", help="The employee_id, as it was sent.")]
+EmployeeArgument = Annotated[
+    str, typer.Argument(metavar="ID", help="The employee_id, as it was sent.")
+]
 
 
 @decisions.command()
@@ -106,7 +108,7 @@ def expire(
 
 
 @employees.command()
-def export(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
+def export(employee_id: EmployeeArgument, models: ModelsOption = MODELS) -> None:
     """Print everything held about one person, as JSON."""
     from staffcast.bundle.store import ModelStore
     from staffcast.decisions.people import export_employee
@@ -116,7 +118,7 @@ def export(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
 
 
 @employees.command()
-def erase(employee_id: EmployeeId, models: ModelsOption = MODELS) -> None:
+def erase(employee_id: EmployeeArgument, models: ModelsOption = MODELS) -> None:
     """Erase one person's decisions and all else about them for good, and print the receipt."""
     from staffcast.bundle.store import ModelStore
     from staffcast.decisions.people import erase_employee

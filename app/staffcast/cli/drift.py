@@ -18,7 +18,7 @@ from staffcast.cli.options import (
 from staffcast.cli.output import show_json, show_table, show_warnings
 
 if TYPE_CHECKING:
-    from staffcast.analysis.drift.report import Drift, Rate
+    from staffcast.analysis.drift.report import Drift, Shares
     from staffcast.intake.options import IntakeOptions
 
 DRIFTED = 3  # the exit status; 1 is a failure and 2 is bad usage
@@ -67,6 +67,6 @@ def _show_drift(result: "Drift") -> None:
     show_warnings(result.warnings)
 
 
-def _rates(rate: "Rate") -> str:
+def _rates(rate: "Shares") -> str:
     now = "-" if rate.now is None else f"{rate.now:.1%}"
     return f"{now} ({rate.training:.1%})"

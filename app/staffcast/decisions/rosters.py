@@ -20,7 +20,9 @@ PIECE_ROWS = 1000
 _SLOW_PIECE_ROWS = 50  # reasons without an explainer take hundreds of runs of the model for a row
 
 # In place of a stored result.
-ERASED = dumps({"error": "This person has been erased since the first answer.", "errors": []})
+ERASED_RESULT = dumps(
+    {"error": "This person has been erased since the first answer.", "errors": []}
+)
 
 FindReasons = Callable[[Matrix], list[list[dict[str, Any]]]]
 
@@ -49,7 +51,7 @@ class RosterDecisions:
 
     def recall(self, start: int, stored: Sequence[bytes | None]) -> None:
         """Results of an earlier try, which later rows of the same people must repeat."""
-        self._listing.recall(start, [result or ERASED for result in stored])
+        self._listing.recall(start, [result or ERASED_RESULT for result in stored])
 
     def piece(self, start: int) -> Piece:
         model, roster = self.model, self.roster

@@ -15,7 +15,7 @@ from staffcast.ledger.segments import scan_outside_runs
 from staffcast.ledger.tables import day_of, decisions, local_day, runs
 
 
-class Scoring(NamedTuple):
+class PastScoring(NamedTuple):
     day: date
     seq: int
     employee_id: str
@@ -23,7 +23,7 @@ class Scoring(NamedTuple):
     digest: str
 
 
-def scorings_outside_runs(engine: Engine, task: str) -> Iterator[Scoring]:
+def scorings_outside_runs(engine: Engine, task: str) -> Iterator[PastScoring]:
     """The service's decisions about people who have an id, in no particular order."""
     names = ("as_of", "at", "seq", "employee_id", "version", "digest")
     query = select(*(decisions.c[name] for name in names)).where(
@@ -32,10 +32,12 @@ def scorings_outside_runs(engine: Engine, task: str) -> Iterator[Scoring]:
     )
     with transaction(engine) as connection:
         for as_of, at, *rest in scan_outside_runs(connection, query):
-            yield Scoring(local_day(at) if as_of is None else day_of(as_of), *rest)
+            yield PastScoring(local_day(at) if as_of is None else day_of(as_of), *rest)
 
 
-def answers_to(engine: Engine, scorings: Sequence[Scoring]) -> Iterator[tuple[Scoring, Any]]:
+def answers_to(
+    engine: Engine, scorings: Sequence[PastScoring]
+) -> Iterator[tuple[PastScoring, Any]]:
     """Each with its answer, unless it has been erased meanwhile."""
     query = select(decisions.c.seq, decisions.c.answer).where(decisions.c.answer.is_not(None))
     with transaction(engine) as connection:

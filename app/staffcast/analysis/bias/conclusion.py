@@ -8,9 +8,9 @@ from staffcast.analysis.bias.proxies import Proxy
 from staffcast.analysis.bias.tables import BiasTable, Finding, Group, Rate, format_ratio
 from staffcast.values.wording import count_of
 
-Level = Literal["adverse", "doubtful", "clear", "unknown"]
+Severity = Literal["adverse", "doubtful", "clear", "unknown"]
 
-_HEADLINES: dict[Level, str] = {
+_HEADLINES: dict[Severity, str] = {
     "adverse": "The model treats some groups less favourably",
     "doubtful": "Some groups may be treated less favourably",
     "clear": "No group was found to be treated less favourably",
@@ -23,7 +23,7 @@ _MOST_NAMED = 4
 
 @dataclass(frozen=True)
 class Conclusion:
-    level: Level
+    level: Severity
     headline: str
     detail: str
 
@@ -41,7 +41,7 @@ def conclude(
     return Conclusion(level, _HEADLINES[level], " ".join(sentences))
 
 
-def _gravest(singles: Sequence[BiasTable], pairs: Sequence[BiasTable]) -> tuple[Level, str]:
+def _gravest(singles: Sequence[BiasTable], pairs: Sequence[BiasTable]) -> tuple[Severity, str]:
     tables = [*singles, *pairs]
     if below := _described(tables, "below four fifths"):
         found = f"Below four fifths, by over two standard deviations: {_first_few(below)}."

@@ -1,21 +1,15 @@
-"""Whether the people being scored still look like those the model learned from.
-
-An input has drifted when the gap is both large (a population stability index of 0.1 or more) and
-beyond chance (a two-sample G-test, with one false alarm in a thousand reports shared among inputs).
-Size alone would fire on every small sample, and significance alone on every large one.
-"""
+"""Whether the people being scored still look like those the model learned from."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from statistics import NormalDist
-from typing import Literal
 
 import numpy as np
 import orjson
 from pydantic import BaseModel, Field
 
 from staffcast.analysis.drift.allowance import as_they_could_have_been, closest_counts
+from staffcast.analysis.drift.shift import ROWS_TO_SEE_DRIFT, DriftStatus, Shift, shift_between
 from staffcast.bundle.summary import Distribution
 from staffcast.errors import RecordError
 from staffcast.inference.predictor import Predictor
@@ -26,41 +20,28 @@ from staffcast.schema import fields
 from staffcast.schema.encoder import Matrix
 from staffcast.values.odds import Floats
 
-Status = Literal["steady", "drifted", "too few to say"]
-
 RECENT = 5000
 
 _LEAVERS_WARNINGS = [EXPLANATIONS[standing].encode() for standing in LEAVERS]
-_LARGE_PSI = 0.1
-_FALSE_ALARMS = 0.001
-_RAREST_SHARE = 0.001  # keeps the index finite where a bin is empty
-
-# A plain shift shows in a few rows. It takes more to say that there is none.
-_ROWS_TO_SEE_DRIFT, _ROWS_TO_RULE_IT_OUT = 30, 100
+_FALSE_ALARMS = 0.001  # of reports, shared among the inputs and the score
 
 
-class Comparison(BaseModel):
-    status: Status
-    psi: float | None = Field(None, description="The population stability index.")
-    change: str | None = Field(None, description="How it drifted, in a few words.")
-
-
-class Rate(BaseModel):
+class Shares(BaseModel):
     training: float
     now: float | None
 
 
-class InputDrift(Comparison):
+class InputDrift(Shift):
     field: str
-    blank_rate: Rate
-    unseen_rate: Rate = Field(description="Unseen categories, or numbers far outside the range.")
+    blank_rate: Shares
+    unseen_rate: Shares = Field(description="Unseen categories, or numbers far outside the range.")
 
 
 class Drift(BaseModel):
-    status: Status
+    status: DriftStatus
     rows: int
     drifted: list[str] = Field(description="The inputs that drifted, the furthest first.")
-    score: Comparison
+    score: Shift
     inputs: list[InputDrift]
     model: dict[str, int | bool]
     warnings: list[str]
@@ -104,7 +85,7 @@ def drift(predictor: Predictor, matrix: Matrix, day: date, warnings: Sequence[st
     # The training rows' own scores and out-of-fold ones differ, and either is as it should be.
     score = min(
         (
-            _compare(_counts(each), np.append(closest_counts(each, scores), 0), level)
+            shift_between(_counts(each), np.append(closest_counts(each, scores), 0), level)
             for each in (summary.scores, summary.unseen_scores)
         ),
         key=lambda each: (each.status == "drifted", each.psi or 0),
@@ -134,50 +115,16 @@ def _input_drift(
         before[[field.unseen, -1]] = 0, before[field.unseen]
     rows = usual.shape[1] + unseen
     blank, odd = (
-        Rate(
+        Shares(
             training=round(before[at] / before.sum(), 4),
-            now=round(now[at] / rows, 4) if rows >= _ROWS_TO_SEE_DRIFT else None,
+            now=round(now[at] / rows, 4) if rows >= ROWS_TO_SEE_DRIFT else None,
         )
         for at in (-2, -1)
     )
-    comparison = dict(_compare(before, now, level, names))
+    comparison = dict(shift_between(before, now, level, names))
     return InputDrift(field=field.name, blank_rate=blank, unseen_rate=odd, **comparison)
 
 
 def _counts(distribution: Distribution) -> Floats:
     """By bin, then the blanks, then the unseen."""
     return np.array([*distribution.counts, 0], np.float64)
-
-
-def _compare(before: Floats, now: Floats, level: float, names: Sequence[str] = ()) -> Comparison:
-    rows = round(now.sum())
-    if rows < _ROWS_TO_SEE_DRIFT:
-        return Comparison(status="too few to say")
-    p, q = (np.maximum(counts / counts.sum(), _RAREST_SHARE) for counts in (before, now))
-    terms = (q - p) * np.log(q / p)
-    psi = round(float(terms.sum()), 4)
-    if psi >= _LARGE_PSI and _beyond_chance(np.array([before, now]), level):
-        grown = int(np.argmax(terms * (q > p)))
-        return Comparison(status="drifted", psi=psi, change=_change(p, q, grown, names))
-    enough = rows >= _ROWS_TO_RULE_IT_OUT
-    return Comparison(status="steady" if enough else "too few to say", psi=psi)
-
-
-def _beyond_chance(counts: Floats, level: float) -> bool:
-    """G = 2 sum of O ln(O / E) over (2, bins), against Wilson and Hilferty's chi-squared tail."""
-    counts = counts[:, counts.any(axis=0)]
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    g = 2 * (counts * np.log(np.where(counts > 0, counts, 1) / expected)).sum()
-    freedom = max(1, counts.shape[1] - 1)
-    spread = np.sqrt(2 / (9 * freedom))
-    return bool(g > freedom * (1 - spread**2 + spread * NormalDist().inv_cdf(1 - level)) ** 3)
-
-
-def _change(p: Floats, q: Floats, grown: int, names: Sequence[str]) -> str:
-    if grown >= len(p) - 2:
-        return "more blanks" if grown == len(p) - 2 else "more unseen or far-out values"
-    if grown < len(names):
-        return f'more "{names[grown]}"'
-    p, q = p[:-2] / p[:-2].sum(), q[:-2] / q[:-2].sum()
-    rise = q @ (p.cumsum() - p / 2) - 0.5  # of the mean percentile among the training rows
-    return "spread differently" if abs(rise) < 0.05 else "higher" if rise > 0 else "lower"

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from staffcast.intake.cells import Positions
 from staffcast.tasks import SMALLEST_GROUP
 from staffcast.values.odds import Floats
 
-People = NDArray[np.intp]
-HidesEveryone = Callable[[People], bool]
+HidesEveryone = Callable[[Positions], bool]
 
 _LARGEST_PART = 0.75
 
@@ -24,14 +24,14 @@ def enough_contributors(persons: NDArray[Any], parts: Floats) -> HidesEveryone:
     """For a total of `parts`. It gives away a part that stands nearly alone, or dwarfs the rest."""
     enough = enough_people(persons)
 
-    def hides_everyone(rows: People) -> bool:
+    def hides_everyone(rows: Positions) -> bool:
         sizes = np.abs(parts[rows])
         return enough(rows[sizes > 0]) and bool(sizes.max() <= _LARGEST_PART * sizes.sum())
 
     return hides_everyone
 
 
-def showable(groups: Mapping[int, People], hides_everyone: HidesEveryone) -> set[int]:
+def showable(groups: Mapping[int, Positions], hides_everyone: HidesEveryone) -> set[int]:
     """The groups that may be shown beside the total.
 
     The total minus the groups shown gives away the rest. So the smallest groups join the rest until
@@ -45,7 +45,7 @@ def showable(groups: Mapping[int, People], hides_everyone: HidesEveryone) -> set
     return set(shown)
 
 
-def members(labels: NDArray[np.intp], people: People) -> dict[int, People]:
+def members(labels: NDArray[np.intp], people: Positions) -> dict[int, Positions]:
     """Some people, by their label."""
     ordered = people[np.argsort(labels[people], kind="stable")]
     found, starts = np.unique(labels[ordered], return_index=True)

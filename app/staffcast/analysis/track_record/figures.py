@@ -21,7 +21,7 @@ class Rates(BaseModel):
     actual: float | None = Field(description="The share for whom it happened.")
 
 
-class Comparison(Rates):
+class HorizonRecord(Rates):
     months: int | None = Field(description="The horizon. Null: each prediction's own, if any.")
     waiting: int = Field(description="Predictions whose horizon the outcomes do not reach yet.")
     unclear: int = Field(description="Exits whose reason or date is needed and is not known.")
@@ -32,11 +32,11 @@ class Comparison(Rates):
     bands: dict[Band, Rates]
 
 
-class ModelRecord(Comparison):
+class ModelRecord(HorizonRecord):
     version: int
     digest: str
     outcome: str | None = Field(description="What this version predicts, and is judged by.")
-    horizons: list[Comparison] = Field(description="Those that have matured, shortest first.")
+    horizons: list[HorizonRecord] = Field(description="Those that have matured, shortest first.")
     notes: list[str]
 
 
@@ -57,7 +57,7 @@ def compare(
     results: Floats,
     unclear: NDArray[np.bool_],
     months: int | None,
-) -> Comparison:
+) -> HorizonRecord:
     """All are (predictions,). A result is 1, 0 or, where it is not known, NaN."""
     settled = ~np.isnan(results)
     waiting = int((~settled & ~unclear).sum())
@@ -65,7 +65,7 @@ def compare(
         settled[:] = False
     chances, bands, actual = chances[settled], bands[settled], results[settled]
     enough = len(actual) >= SMALLEST_GROUP
-    return Comparison(
+    return HorizonRecord(
         **dict(_rates(chances, actual)),
         months=months,
         waiting=waiting,

@@ -7,7 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.analysis.track_record.predictions import PEOPLE_APART, Numbering, People, Predictions
+from staffcast.analysis.track_record.predictions import (
+    PEOPLE_APART,
+    Numbering,
+    PersonNumbers,
+    Predictions,
+)
 from staffcast.bundle.manifest import Manifest
 from staffcast.intake.definitions import by_definition
 from staffcast.ledger.outcomes import Outcome
@@ -41,7 +46,7 @@ class Timeline:
     def place(self, person: int, day: date) -> int:
         return int(self._keys.searchsorted(person * PEOPLE_APART + day_number(day)))
 
-    def next_after(self, people: People, days: Days) -> NDArray[np.intp]:
+    def next_after(self, people: PersonNumbers, days: Days) -> NDArray[np.intp]:
         """The place of each person's first outcome on or after their day."""
         places = self._keys.searchsorted(_keys(people, days))
         return np.where(self._people[places] == people, places, len(self._keys))
@@ -55,7 +60,7 @@ class Timeline:
         return self._results[id(manifest)]
 
 
-class Reviews:
+class ReviewJudge:
     """Performance: a prediction is judged by the person's next outcome."""
 
     def __init__(self, outcomes: Sequence[Outcome], number: Numbering) -> None:
@@ -65,7 +70,7 @@ class Reviews:
         """Equal for those of a person's predictions of which only the first is judged."""
         return self._timeline.place(person, day)
 
-    def occasions(self, people: People, days: Days) -> NDArray[np.intp]:
+    def occasions(self, people: PersonNumbers, days: Days) -> NDArray[np.intp]:
         return self._timeline.next_after(people, days)
 
     def followed(self, made: Predictions) -> NDArray[np.bool_]:
@@ -77,7 +82,7 @@ class Reviews:
         return Verdicts(results, np.zeros(len(results), np.bool_))
 
 
-class Exits:
+class ExitJudge:
     """Attrition: a prediction is judged by whether the person's next exit fell in its horizon."""
 
     def __init__(
@@ -98,7 +103,7 @@ class Exits:
         """Each person's first prediction is judged. Their last is chosen by when they left."""
         return 0
 
-    def occasions(self, people: People, days: Days) -> NDArray[np.intp]:
+    def occasions(self, people: PersonNumbers, days: Days) -> NDArray[np.intp]:
         return np.zeros(len(people), np.intp)
 
     def followed(self, made: Predictions) -> NDArray[np.bool_]:
@@ -127,6 +132,6 @@ class Exits:
         return Verdicts(np.where(matured, results, np.nan), matured & has_left & np.isnan(results))
 
 
-def _keys(people: People, days: Days) -> NDArray[np.int64]:
+def _keys(people: PersonNumbers, days: Days) -> NDArray[np.int64]:
     keys: NDArray[np.int64] = people * PEOPLE_APART + days.astype(np.int64)
     return keys

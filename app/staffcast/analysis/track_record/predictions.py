@@ -15,11 +15,11 @@ from staffcast.bundle.manifest import BANDS
 from staffcast.intake.logged_ids import current_id
 from staffcast.ledger.database import transaction
 from staffcast.ledger.runs import Run, read_scores
-from staffcast.ledger.scored import Scoring, answers_to, scorings_outside_runs
+from staffcast.ledger.scored import PastScoring, answers_to, scorings_outside_runs
 from staffcast.values.horizons import Days, stated_months
 from staffcast.values.odds import Floats
 
-People = NDArray[np.int64]
+PersonNumbers = NDArray[np.int64]
 ModelName = tuple[int, str]  # the version and the digest
 
 PEOPLE_APART = 2**32  # in a number that sorts by person, and then by a day or a place
@@ -30,7 +30,7 @@ _BAND_CODES = {band: code for code, band in enumerate(BANDS)}
 class Predictions(NamedTuple):
     """Every array is (predictions,)."""
 
-    people: People
+    people: PersonNumbers
     days: Days
     months: NDArray[np.int64]  # 0 for no horizon
     chances: Floats
@@ -50,7 +50,7 @@ class Numbering:
     def __init__(self) -> None:
         self.numbers: dict[str, int] = defaultdict(count().__next__)
 
-    def __call__(self, ids: Iterable[str]) -> People:
+    def __call__(self, ids: Iterable[str]) -> PersonNumbers:
         return np.fromiter(map(self.numbers.__getitem__, ids), np.int64)
 
 
@@ -71,7 +71,7 @@ def outside_runs(
 ) -> dict[ModelName, Predictions]:
     """Of the people who have a number, each model's first prediction for each occasion."""
     person_of = cache(lambda logged_id: number.numbers.get(current_id(logged_id) or ""))
-    firsts: dict[Hashable, Scoring] = {}
+    firsts: dict[Hashable, PastScoring] = {}
     for scoring in scorings_outside_runs(engine, task) if number.numbers else ():
         if (person := person_of(scoring.employee_id)) is not None:
             key = scoring.version, scoring.digest, person, occasion(person, scoring.day)

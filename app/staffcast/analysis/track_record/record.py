@@ -9,13 +9,13 @@ from sqlalchemy import Engine
 
 from staffcast.analysis.track_record import predictions
 from staffcast.analysis.track_record.figures import (
-    Comparison,
+    HorizonRecord,
     ModelRecord,
     RunRecord,
     TrackRecord,
     compare,
 )
-from staffcast.analysis.track_record.judging import Exits, Reviews
+from staffcast.analysis.track_record.judging import ExitJudge, ReviewJudge
 from staffcast.analysis.track_record.predictions import (
     PEOPLE_APART,
     ModelName,
@@ -38,7 +38,7 @@ from staffcast.values.horizons import add_months
 
 _EARLY_MONTHS = (1, 3, 6, 12)
 
-Judge = Exits | Reviews
+Judge = ExitJudge | ReviewJudge
 
 
 def track_record(
@@ -53,7 +53,11 @@ def track_record(
     ]
     runs = [run for run in list_runs(engine, task) if run.as_of <= until]
     in_runs = [predictions.of_run(engine, run, number) for run in runs]
-    judge = Exits(outcomes, number, in_runs) if task == "attrition" else Reviews(outcomes, number)
+    judge = (
+        ExitJudge(outcomes, number, in_runs)
+        if task == "attrition"
+        else ReviewJudge(outcomes, number)
+    )
 
     by_model: dict[ModelName, list[Predictions]] = defaultdict(list)
     for model, made in predictions.outside_runs(engine, task, number, judge.occasion).items():
@@ -87,7 +91,7 @@ def _figures(
     stated = np.unique(made.months).tolist()
     months = stated[0] or None if len(stated) == 1 else None
     overall = compare(made.chances, made.bands, *judge.judge(made, manifest), months)
-    horizons = _matured(made, manifest, judge) if manifest and isinstance(judge, Exits) else []
+    horizons = _matured(made, manifest, judge) if manifest and isinstance(judge, ExitJudge) else []
     is_unclear = any(each.unclear for each in (overall, *horizons))
     return {
         **dict(overall),
@@ -95,11 +99,11 @@ def _figures(
         "digest": model[1],
         "outcome": manifest.outcome if manifest else None,
         "horizons": horizons,
-        "notes": _notes(manifest, is_unclear) if isinstance(judge, Exits) else [],
+        "notes": _notes(manifest, is_unclear) if isinstance(judge, ExitJudge) else [],
     }
 
 
-def _matured(made: Predictions, manifest: Manifest, exits: Exits) -> list[Comparison]:
+def _matured(made: Predictions, manifest: Manifest, exits: ExitJudge) -> list[HorizonRecord]:
     """At a few round horizons, and at the longest that has passed."""
     trained = manifest.horizon_months or 0
     if not len(made.people):

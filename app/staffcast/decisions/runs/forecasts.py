@@ -66,7 +66,7 @@ def forecasts_of(
     return [each.model_copy(update={"columns": each.group_columns}) for each in made]
 
 
-def at_horizon(forecasts: Sequence[Forecast], months: int | None) -> Forecast | None:
+def forecast_for(forecasts: Sequence[Forecast], months: int | None) -> Forecast | None:
     return next((each for each in forecasts if stated_months(each.horizon) == months), None)
 
 

@@ -15,7 +15,7 @@ from staffcast.decisions.runs.cautions import cautions_on_scores, check_roster, 
 from staffcast.decisions.runs.changes import LastRun, notes_on_changes, with_changes
 from staffcast.decisions.runs.figures import Totals, group_means, totals_of
 from staffcast.decisions.runs.folder import SUMMARY, replacing_run
-from staffcast.decisions.runs.forecasts import as_stored, at_horizon, forecasts_of, grouping
+from staffcast.decisions.runs.forecasts import as_stored, forecast_for, forecasts_of, grouping
 from staffcast.decisions.runs.page import summary_page
 from staffcast.decisions.runs.request import RunRequest
 from staffcast.decisions.runs.scoring import as_first_logged, fingerprint, score_roster
@@ -43,7 +43,7 @@ def run_month(
         last = LastRun.find(engine, store, model, table, request.options)
         scores = with_changes(scores, model, last)
         forecasts = forecasts_of(trained, roster, model.months, group_by)
-        totals = totals_of(model, day, scores, at_horizon(forecasts, model.months), last)
+        totals = totals_of(model, day, scores, forecast_for(forecasts, model.months), last)
         run = Run(
             task=task,
             as_of=day,

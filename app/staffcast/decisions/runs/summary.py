@@ -6,7 +6,7 @@ from staffcast.analysis.drift.report import Drift
 from staffcast.analysis.forecast.results import Forecast
 from staffcast.analysis.retraining import Check, Recommendation
 from staffcast.decisions.runs.figures import GroupMean, Totals
-from staffcast.decisions.runs.forecasts import at_horizon
+from staffcast.decisions.runs.forecasts import forecast_for
 from staffcast.intake.roster import Skipped
 from staffcast.tasks import Task
 
@@ -31,4 +31,4 @@ class Summary(BaseModel):
 
     @property
     def forecast(self) -> Forecast | None:
-        return at_horizon(self.forecasts, self.totals.horizon_months)
+        return forecast_for(self.forecasts, self.totals.horizon_months)

@@ -12,12 +12,14 @@ from staffcast.intake.history.rows import read_rows
 from staffcast.intake.history.staff import Staff
 from staffcast.values.dates import DateOrder
 
-Parts = dict[str, list[GivenTable]]  # by the table's name in training; one may come as several
+GivenByName = dict[
+    str, list[GivenTable]
+]  # by the table's name in training; one may come as several
 
 
-def sort_out(recipe: HistoryRecipe, given: Sequence[GivenTable]) -> tuple[Parts, list[str]]:
+def sort_out(recipe: HistoryRecipe, given: Sequence[GivenTable]) -> tuple[GivenByName, list[str]]:
     """Which table each one is, and a warning for any that the model never saw."""
-    parts: Parts = {table.name: [] for table in recipe.tables}
+    parts: GivenByName = {table.name: [] for table in recipe.tables}
     warnings = []
     for part in given:
         if table := recognise(part, recipe.tables):
@@ -36,7 +38,7 @@ def sort_out(recipe: HistoryRecipe, given: Sequence[GivenTable]) -> tuple[Parts,
 
 
 def read_history(
-    recipe: HistoryRecipe, parts: Parts, staff: Staff, order: DateOrder | None = None
+    recipe: HistoryRecipe, parts: GivenByName, staff: Staff, order: DateOrder | None = None
 ) -> dict[str, pl.DataFrame]:
     """The rows of each table that the recipe needs. `order` overrules that of training."""
     needed, tables = recipe.columns_needed(), {}

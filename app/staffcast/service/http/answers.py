@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from staffcast.decisions.rosters import ERASED
+from staffcast.decisions.rosters import ERASED_RESULT
 from staffcast.service import limits
 from staffcast.service.http.problems import problem_document
 from staffcast.service.running.scoring import Results
@@ -128,7 +128,7 @@ async def _as_one_document(pieces: AsyncGenerator[Results, None]) -> Chunks:
 
 
 def shown(results: Results) -> list[bytes]:
-    return [result or ERASED for result in results]
+    return [result or ERASED_RESULT for result in results]
 
 
 async def _send_body(send: Send, content: bytes, *, more: bool) -> None:

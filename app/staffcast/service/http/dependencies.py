@@ -63,7 +63,7 @@ async def _service(request: Request) -> Service:
     return service
 
 
-async def _model(service: "Parts", task: str, version: Version = None) -> Predictor:
+async def _model(service: "ThisService", task: str, version: Version = None) -> Predictor:
     return await choose_model(service, as_task(task), version)
 
 
@@ -71,7 +71,7 @@ async def _model_asked(model: "Model", day: Day, horizon: Horizon = None) -> Pre
     return at_horizon(model, horizon, day)
 
 
-Parts = Annotated[Service, Depends(_service)]
+ThisService = Annotated[Service, Depends(_service)]
 Model = Annotated[Predictor, Depends(_model)]
 ModelAtHorizon = Annotated[Predictor, Depends(_model_asked)]
 

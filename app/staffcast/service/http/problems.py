@@ -42,7 +42,7 @@ class FieldProblem(BaseModel):
     message: str
 
 
-class Choice(BaseModel):
+class ParameterChoice(BaseModel):
     parameter: str = Field(description="`sheet`, `encoding`, or the form's `history` parts.")
     options: list[str] = Field(description="Sheets, usual encodings, or the tables still needed.")
 
@@ -53,7 +53,9 @@ class ProblemDocument(BaseModel):
     status: int
     detail: str
     errors: list[FieldProblem] = []
-    choice: Choice | None = Field(None, description="What to add, for the request to be read.")
+    choice: ParameterChoice | None = Field(
+        None, description="What to add, for the request to be read."
+    )
 
 
 async def answer_failure(request: Request, error: Exception) -> Response:

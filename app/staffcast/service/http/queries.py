@@ -19,7 +19,7 @@ _parameters: dict[tuple[str, str], dict[str, bool]] = {}  # by route: whether ea
 IsoDate = Annotated[date, BeforeValidator(date.fromisoformat)]
 
 Version = Annotated[int | None, Query(ge=1, description="Pin a version. Default: the live one.")]
-Sheet = Annotated[str | None, Query(description="The sheet of an uploaded workbook.")]
+SheetName = Annotated[str | None, Query(description="The sheet of an uploaded workbook.")]
 AsOf = Annotated[IsoDate | None, Query(description="The day asked about. Default: today.")]
 Horizon = Annotated[
     str | None, Query(description="Attrition: whole months up to the trained horizon, such as 6m.")
@@ -36,7 +36,7 @@ Day = Annotated[date, Depends(_day)]
 async def _intake_options(
     day: Day,
     id_column: Annotated[str | None, Query(alias="id", description="The id's column.")] = None,
-    sheet: Sheet = None,
+    sheet: SheetName = None,
     encoding: Annotated[str | None, Query(description="Of a file, such as cp1251.")] = None,
     blank: Annotated[tuple[str, ...], Query(description="Words that mean an empty cell.")] = (),
     date_order: Annotated[DateOrder | None, Query(description="How 03/04/2024 is meant.")] = None,

@@ -10,7 +10,7 @@ from staffcast.decisions import people
 from staffcast.errors import UnavailableError
 from staffcast.ledger.overrides import Override, add_override, with_overrides
 from staffcast.service.http.bodies import read_body
-from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, Parts
+from staffcast.service.http.dependencies import Admin, Auditor, JsonBytes, ThisService
 from staffcast.service.http.idempotency import IDEMPOTENT, keyed
 from staffcast.service.http.openapi import takes
 from staffcast.service.http.shapes import Prediction
@@ -28,7 +28,7 @@ class _AnyText(PathConvertor):
 register_url_convertor("text", _AnyText())
 
 
-class Ruling(Override):
+class LoggedOverride(Override):
     time: str
     key: str
 
@@ -41,7 +41,7 @@ class PastDecision(Prediction, extra="allow"):
     task: str
     model_digest: str = Field(description="The `digest` of the model that made it.")
     inputs: dict[str, Any]
-    overrides: list[Ruling] = Field(description="Oldest first. The last one stands.")
+    overrides: list[LoggedOverride] = Field(description="Oldest first. The last one stands.")
 
 
 def _follow_overrides(service: Service) -> None:
@@ -51,14 +51,14 @@ def _follow_overrides(service: Service) -> None:
 
 
 @router.get("/decisions/{prediction_id}", response_model=PastDecision)
-def show_decision(caller: Auditor, service: Parts, prediction_id: str) -> Response:
+def show_decision(caller: Auditor, service: ThisService, prediction_id: str) -> Response:
     """A past prediction as it was answered, with its inputs and any overrides."""
     decision = service.log.get(prediction_id)
     return JsonBytes(orjson.dumps(with_overrides(service.engine, [decision])[0]))
 
 
 @router.get("/decisions/{prediction_id}/explanation")
-def explain_decision(caller: Auditor, service: Parts, prediction_id: str) -> dict[str, Any]:
+def explain_decision(caller: Auditor, service: ThisService, prediction_id: str) -> dict[str, Any]:
     """Explain a past prediction with the model version that made it."""
     decision = service.log.get(prediction_id)
     predictor = service.models.get(as_task(decision.task), decision.version)
@@ -71,7 +71,7 @@ def explain_decision(caller: Auditor, service: Parts, prediction_id: str) -> dic
     openapi_extra=takes(Override) | IDEMPOTENT,
 )
 async def override_decision(
-    caller: Auditor, service: Parts, prediction_id: str, request: Request
+    caller: Auditor, service: ThisService, prediction_id: str, request: Request
 ) -> Response:
     """Record a reviewer's ruling and their reason, beside the prediction."""
     body = await read_body(request)
@@ -89,14 +89,14 @@ async def override_decision(
 
 
 @router.get("/employees/{employee_id:text}", response_model=dict[str, Any])
-def export_employee(caller: Auditor, service: Parts, employee_id: str) -> Response:
+def export_employee(caller: Auditor, service: ThisService, employee_id: str) -> Response:
     """Everything held about one person: decisions, overrides and outcomes."""
     held = people.export_employee(service.engine, service.models.store, employee_id)
     return JsonBytes(orjson.dumps(held))
 
 
 @router.delete("/employees/{employee_id:text}")
-def erase_employee(caller: Admin, service: Parts, employee_id: str) -> dict[str, Any]:
+def erase_employee(caller: Admin, service: ThisService, employee_id: str) -> dict[str, Any]:
     """Erase one person for good. Answers with a receipt, and the bundles that could hold them."""
     receipt = people.erase_employee(service.engine, service.models.store, employee_id, caller.name)
     _follow_overrides(service)

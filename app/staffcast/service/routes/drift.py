@@ -8,7 +8,7 @@ from staffcast.service.http.answers import while_caller_waits
 from staffcast.service.http.dependencies import (
     Auditor,
     Model,
-    Parts,
+    ThisService,
 )
 from staffcast.service.running.jobs import LARGE_LOAD
 
@@ -18,7 +18,7 @@ router = APIRouter(tags=["Models"])
 @router.get("/models/{task}/drift")
 async def recent_drift(
     caller: Auditor,
-    service: Parts,
+    service: ThisService,
     predictor: Model,
     request: Request,
     last: Annotated[int, Query(ge=1, le=limits.ROWS, description="Decisions to compare.")] = RECENT,

@@ -16,8 +16,8 @@ from staffcast.service.http.bodies import read_body
 from staffcast.service.http.dependencies import (
     JsonBytes,
     ModelAtHorizon,
-    Parts,
     Scorer,
+    ThisService,
 )
 from staffcast.service.http.idempotency import IDEMPOTENT, keyed
 from staffcast.service.http.openapi import RECORD, AnyChanges, AnyRecord, takes
@@ -76,7 +76,7 @@ class WhatIf(Prediction):
     "/explain/{task}", response_model=Explanation, openapi_extra=takes(RECORD) | IDEMPOTENT
 )
 async def explain(
-    caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
+    caller: Scorer, service: ThisService, predictor: ModelAtHorizon, day: Day, request: Request
 ) -> Response:
     """Score one employee, and say what each input contributes."""
 
@@ -90,7 +90,7 @@ async def explain(
 @router.post("/what-if/{task}", response_model=WhatIf, openapi_extra=takes(Scenarios) | IDEMPOTENT)
 async def try_changes(
     caller: Scorer,
-    service: Parts,
+    service: ThisService,
     predictor: ModelAtHorizon,
     day: Day,
     request: Request,

@@ -13,8 +13,8 @@ from staffcast.service.http.bodies import read_people
 from staffcast.service.http.dependencies import (
     Forecaster,
     JsonBytes,
-    Parts,
     Scorer,
+    ThisService,
     at_horizon,
     choose_model,
 )
@@ -29,7 +29,7 @@ from staffcast.values.horizons import read_horizon
 router = APIRouter(tags=["Understand"])
 
 
-class Staff(BaseModel, extra="forbid"):
+class ForecastRequest(BaseModel, extra="forbid"):
     records: list[RecordOrBadRow]
     group_by: str | list[str] | None = Field(None, description="Any key, or a list of keys.")
     sum: str | None = Field(None, description="A key to total over leavers, such as salary.")
@@ -40,7 +40,7 @@ class Staff(BaseModel, extra="forbid"):
 )
 async def latest_forecast(
     caller: Forecaster,
-    service: Parts,
+    service: ThisService,
     request: Request,
     horizon: Annotated[
         str | None, Query(description="One that the run stored, such as 6m. Default: its own.")
@@ -56,11 +56,11 @@ async def latest_forecast(
     "/forecast/attrition",
     response_model=Forecast,
     responses={200: {"content": XLSX_CONTENT}},
-    openapi_extra=takes(Staff, or_file=True),
+    openapi_extra=takes(ForecastRequest, or_file=True),
 )
 async def forecast_leavers(
     caller: Scorer,
-    service: Parts,
+    service: ThisService,
     options: Options,
     request: Request,
     group_by: Annotated[tuple[str, ...], Query(description="Any column. Repeatable.")] = (),
@@ -74,7 +74,11 @@ async def forecast_leavers(
     people = await read_people(request)
 
     def work(limits: Limits) -> Response:
-        sent = Staff(records=[]) if people.is_file else parse_body(people.body, Staff)
+        sent = (
+            ForecastRequest(records=[])
+            if people.is_file
+            else parse_body(people.body, ForecastRequest)
+        )
         if (group_by and sent.group_by) or (summed and sent.sum):
             raise InputError("Give group_by and sum in the body or in the address, not in both.")
         groups, column = sent.group_by or group_by, sent.sum or summed

@@ -14,8 +14,8 @@ from staffcast.service.http.answers import LongAnswer
 from staffcast.service.http.bodies import read_body
 from staffcast.service.http.dependencies import (
     AnyKey,
-    Parts,
     Scorer,
+    ThisService,
     at_horizon,
     choose_model,
 )
@@ -49,7 +49,7 @@ router.add_api_route("/v2/health/live", health.live, name="v2_live")
 router.add_api_route("/v2/health/ready", health.ready, name="v2_ready")
 
 
-async def _model(service: Parts, task: str, request: Request) -> Predictor:
+async def _model(service: ThisService, task: str, request: Request) -> Predictor:
     version = request.path_params.get("version")
     return await choose_model(service, as_task(task), version)
 
@@ -69,7 +69,7 @@ async def server_metadata(caller: AnyKey) -> dict[str, Any]:
 
 @router.get("/v2/models/{task}")
 @router.get("/v2/models/{task}/versions/{version:int}", include_in_schema=False)
-async def model_metadata(caller: AnyKey, service: Parts, predictor: _Model) -> dict[str, Any]:
+async def model_metadata(caller: AnyKey, service: ThisService, predictor: _Model) -> dict[str, Any]:
     """The model's tensors. This route and those under it also take `/versions/V` after the name."""
     manifest = predictor.manifest
     return {
@@ -85,7 +85,7 @@ async def model_metadata(caller: AnyKey, service: Parts, predictor: _Model) -> d
 
 @router.get("/v2/models/{task}/ready")
 @router.get("/v2/models/{task}/versions/{version:int}/ready", include_in_schema=False)
-async def model_ready(service: Parts, predictor: _Model) -> dict[str, Any]:
+async def model_ready(service: ThisService, predictor: _Model) -> dict[str, Any]:
     return {"name": predictor.manifest.task, **await health.ready(service)}
 
 
@@ -93,7 +93,7 @@ async def model_ready(service: Parts, predictor: _Model) -> dict[str, Any]:
 @router.post("/v2/models/{task}/versions/{version:int}/infer", include_in_schema=False)
 async def infer(
     caller: Scorer,
-    service: Parts,
+    service: ThisService,
     predictor: _Model,
     day: Day,
     request: Request,

@@ -12,7 +12,7 @@ from staffcast.intake.roster import Roster, Skipped
 from staffcast.intake.vocabulary import speaks_of
 from staffcast.service.http.answers import while_caller_waits
 from staffcast.service.http.bodies import read_people
-from staffcast.service.http.dependencies import JsonBytes, ModelAtHorizon, Parts, Scorer
+from staffcast.service.http.dependencies import JsonBytes, ModelAtHorizon, Scorer, ThisService
 from staffcast.service.http.openapi import takes
 from staffcast.service.http.queries import Options
 from staffcast.service.routes.predict import Batch, IncludeLeavers, Keep, batch_roster
@@ -43,7 +43,7 @@ class Inspection(BaseModel):
 @router.post("/inspect/{task}", response_model=Inspection, openapi_extra=takes(Batch, or_file=True))
 async def inspect_batch(
     caller: Scorer,
-    service: Parts,
+    service: ThisService,
     predictor: ModelAtHorizon,
     options: Options,
     request: Request,

@@ -14,7 +14,7 @@ from staffcast.values.words import Value
 router = APIRouter(tags=["Models"])
 
 
-class DerivedInput(BaseModel):
+class DerivedInputCard(BaseModel):
     name: str = Field(description="Its key in a record.")
     header: str
     meaning: str
@@ -45,7 +45,7 @@ class ModelCard(BaseModel):
     provider: str = Field(description="The onnxruntime provider that this model really runs on.")
     gpu_from_rows: int | None = Field(description="Fewer rows than this run on the CPU.")
     inputs: tuple[fields.Field, ...]
-    derived_inputs: list[DerivedInput] = Field(
+    derived_inputs: list[DerivedInputCard] = Field(
         description="A record must hold these too: `staffcast inputs` works them out."
     )
     history_tables: list[NeededTable] = Field(description="To send with an uploaded file.")
@@ -70,7 +70,7 @@ async def describe_model(caller: AnyKey, predictor: Model) -> ModelCard:
         **dict(manifest),
         **dict(manifest.evaluation),
         derived_inputs=[
-            DerivedInput(name=names[each.header], tables=each.tables, **dict(each))
+            DerivedInputCard(name=names[each.header], tables=each.tables, **dict(each))
             for each in manifest.history.inputs
         ],
         history_tables=[

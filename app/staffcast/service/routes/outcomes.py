@@ -13,7 +13,7 @@ from staffcast.intake.outcomes import one_outcome
 from staffcast.ledger.outcomes import clear_outcomes
 from staffcast.service.http.answers import while_caller_waits
 from staffcast.service.http.bodies import read_records_or_file
-from staffcast.service.http.dependencies import Admin, Auditor, Parts
+from staffcast.service.http.dependencies import Admin, Auditor, ThisService
 from staffcast.service.http.openapi import takes
 from staffcast.service.http.queries import Options
 from staffcast.service.parsing import check_rows, parse_body
@@ -54,7 +54,7 @@ async def _outcome_columns(
 @router.post("/outcomes/{task}", openapi_extra=takes(Outcomes, or_file=True))
 async def load_outcomes(
     caller: Admin,
-    service: Parts,
+    service: ThisService,
     task: str,
     request: Request,
     options: Options,
@@ -80,12 +80,12 @@ async def load_outcomes(
 
 
 @router.get("/outcomes/{task}")
-def compare_outcomes(caller: Auditor, service: Parts, task: str) -> TrackRecord:
+def compare_outcomes(caller: Auditor, service: ThisService, task: str) -> TrackRecord:
     """Predicted against actual, for each model version and each run."""
     return track_record(service.engine, service.models.store, as_task(task))
 
 
 @router.delete("/outcomes/{task}")
-def forget_outcomes(caller: Admin, service: Parts, task: str) -> dict[str, int]:
+def forget_outcomes(caller: Admin, service: ThisService, task: str) -> dict[str, int]:
     """Erase every outcome loaded for this task, as after loading the wrong file."""
     return {"erased": clear_outcomes(service.engine, as_task(task))}

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from staffcast.inference.predictor import Predictor
 from staffcast.service.api_page.document import document_for
-from staffcast.service.http.dependencies import JsonBytes, Parts, admit
+from staffcast.service.http.dependencies import JsonBytes, ThisService, admit
 
 _CONSOLE = Path(__file__).parents[1] / "console"
 _API_PAGE = Path(__file__).parents[1] / "api_page" / "static"
@@ -48,7 +48,7 @@ async def docs() -> Response:
 
 
 @router.get("/openapi.json")
-def openapi(request: Request, service: Parts) -> Response:
+def openapi(request: Request, service: ThisService) -> Response:
     try:
         has_key = bool(admit(request, None))
     except HTTPException:

@@ -13,7 +13,13 @@ from staffcast.intake.options import IntakeOptions
 from staffcast.intake.roster import Roster
 from staffcast.service.http.answers import JSON_LINES, ROWS_HEADER, batch_answer
 from staffcast.service.http.bodies import read_body, read_people
-from staffcast.service.http.dependencies import JsonBytes, ModelAtHorizon, Parts, Scorer, admit
+from staffcast.service.http.dependencies import (
+    JsonBytes,
+    ModelAtHorizon,
+    Scorer,
+    ThisService,
+    admit,
+)
 from staffcast.service.http.idempotency import IDEMPOTENT, keyed
 from staffcast.service.http.openapi import RECORD, RecordOrBadRow, takes
 from staffcast.service.http.queries import Day, Options
@@ -58,7 +64,7 @@ class Batch(BaseModel):
 
 @router.post("/predict/{task}", response_model=Prediction, openapi_extra=takes(RECORD) | IDEMPOTENT)
 async def predict(
-    caller: Scorer, service: Parts, predictor: ModelAtHorizon, day: Day, request: Request
+    caller: Scorer, service: ThisService, predictor: ModelAtHorizon, day: Day, request: Request
 ) -> Response:
     """Score one employee."""
     body = await read_body(request)
@@ -74,7 +80,7 @@ async def predict(
 )
 async def predict_batch(
     caller: Scorer,
-    service: Parts,
+    service: ThisService,
     predictor: ModelAtHorizon,
     options: Options,
     request: Request,
