@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from staffcast.analysis.bias.groups import POOLED, UNKNOWN, Grouping, group_column, group_input
+from staffcast.analysis.bias.grouping import POOLED, UNKNOWN, Grouping
+from staffcast.analysis.bias.groups import group_column, group_input
 from staffcast.schema.fields import Number
 
 TODAY = date(2025, 6, 15)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from staffcast.analysis.bias.conclusion import conclude
-from staffcast.analysis.bias.groups import UNKNOWN, Grouping
+from staffcast.analysis.bias.grouping import UNKNOWN, Grouping
 from staffcast.analysis.bias.proxies import find_proxies
 from staffcast.analysis.bias.tables import BiasTable, Scored, bias_table, format_ratio
 from staffcast.schema.fields import Category, Number

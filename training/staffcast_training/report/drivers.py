@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import chi2, rankdata
 
-from staffcast.analysis.bias.groups import BLANK, POOLED
+from staffcast.analysis.bias.grouping import POOLED
+from staffcast.analysis.bias.groups import BLANK
 from staffcast.analysis.explain.explainer import Explainer
 from staffcast.inference.predictor import Predictor
 from staffcast.schema.encoder import Matrix

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from staffcast.analysis.bias.conclusion import Conclusion, conclude
-from staffcast.analysis.bias.groups import Grouping, group_column, group_input
+from staffcast.analysis.bias.grouping import Grouping
+from staffcast.analysis.bias.groups import group_column, group_input
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
 from staffcast.analysis.bias.tables import BiasTable, Scored, bias_tables
 from staffcast.bundle.manifest import BANDS, Cutoffs

@@ -7,7 +7,8 @@ from datetime import date
 import polars as pl
 
 from staffcast.analysis.bias.conclusion import Conclusion, conclude
-from staffcast.analysis.bias.groups import Grouping, group_column
+from staffcast.analysis.bias.grouping import Grouping
+from staffcast.analysis.bias.groups import group_column
 from staffcast.analysis.bias.proxies import Proxy, find_proxies
 from staffcast.analysis.bias.tables import (
     FAVOURABLE,

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from staffcast.analysis.bias.groups import UNKNOWN, Grouping, group_input
+from staffcast.analysis.bias.grouping import UNKNOWN, Grouping
+from staffcast.analysis.bias.groups import group_input
 from staffcast.analysis.bias.tables import large_enough
 from staffcast.schema.encoder import Matrix
 from staffcast.schema.fields import Field

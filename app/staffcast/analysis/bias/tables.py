@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from staffcast.analysis.bias.groups import POOLED, UNKNOWN, Grouping
+from staffcast.analysis.bias.grouping import POOLED, UNKNOWN, Grouping
 from staffcast.tasks import SMALLEST_GROUP, Task
 
 Favourable = Literal["high", "low"]
