@@ -7,7 +7,8 @@ import pytest
 
 from staffcast.analysis.drift.report import Drift
 from staffcast.analysis.drift.shift import Shift
-from staffcast.analysis.retraining import checks_of, recommend
+from staffcast.analysis.retraining import recommend
+from staffcast.analysis.track_record.checks import checks_of
 from staffcast.analysis.track_record.figures import RunRecord, compare
 from staffcast.values.horizons import add_months
 

@@ -9,13 +9,16 @@ import typer
 
 from staffcast.cli import (
     audit,
+    backup,
     check,
     decisions,
     drift,
+    employees,
     forecast,
     inputs,
     keys,
     models,
+    outcomes,
     run,
     sample,
     score,
@@ -47,6 +50,9 @@ for module in (
     models,
     keys,
     decisions,
+    employees,
+    outcomes,
+    backup,
 ):
     app.add_typer(module.commands)
 

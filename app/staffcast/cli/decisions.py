@@ -1,33 +1,24 @@
-"""`staffcast decisions` and `employees`: the decision log, with no service running."""
+"""`staffcast decisions`: the decision log, with no service running."""
 
 from typing import Annotated
 
 import typer
 
 from staffcast import load
-from staffcast.cli import backup
 from staffcast.cli.options import (
     MODELS,
     ModelsOption,
     opened_log,
 )
-from staffcast.cli.outcomes import outcomes
-from staffcast.cli.output import show_json, show_table
+from staffcast.cli.output import show_json
 from staffcast.errors import InputError
 from staffcast.values.wording import count_of
 
 decisions = typer.Typer(no_args_is_help=True, help="Look up, explain and override predictions.")
-employees = typer.Typer(no_args_is_help=True, help="Export or erase what is held about a person.")
 commands = typer.Typer()
 commands.add_typer(decisions, name="decisions")
-commands.add_typer(employees, name="employees")
-commands.add_typer(outcomes, name="outcomes")
-commands.add_typer(backup.commands)
 
 PredictionId = Annotated[str, typer.Argument(metavar="ID", help="A prediction_id.")]
-EmployeeArgument = Annotated[
-    str, typer.Argument(metavar="ID", help="The employee_id, as it was sent.")
-]
 
 
 @decisions.command()
@@ -105,33 +96,3 @@ def expire(
     with opened_log() as engine:
         expired = retention.expire(engine, days)
     typer.echo(f"Erased {count_of(expired, 'decision')} older than {count_of(days, 'day')}.")
-
-
-@employees.command()
-def export(employee_id: EmployeeArgument, models: ModelsOption = MODELS) -> None:
-    """Print everything held about one person, as JSON."""
-    from staffcast.bundle.store import ModelStore
-    from staffcast.decisions.people import export_employee
-
-    with opened_log() as engine:
-        show_json(export_employee(engine, ModelStore(models), employee_id))
-
-
-@employees.command()
-def erase(employee_id: EmployeeArgument, models: ModelsOption = MODELS) -> None:
-    """Erase one person's decisions and all else about them for good, and print the receipt."""
-    from staffcast.bundle.store import ModelStore
-    from staffcast.decisions.people import erase_employee
-    from staffcast.ledger.keys import COMMAND_LINE
-
-    with opened_log() as engine:
-        show_json(erase_employee(engine, ModelStore(models), employee_id, COMMAND_LINE))
-
-
-@employees.command()
-def receipts() -> None:
-    """List past erasures."""
-    from staffcast.ledger.people import Receipt, list_receipts
-
-    with opened_log() as engine:
-        show_table(Receipt._fields, list_receipts(engine))

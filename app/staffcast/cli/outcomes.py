@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from staffcast.intake.options import IntakeOptions
 
 outcomes = typer.Typer(no_args_is_help=True, help="Compare predictions with what happened.")
+commands = typer.Typer()
+commands.add_typer(outcomes, name="outcomes")
 
 _FIGURES = ("months", "compared", "waiting", "predicted", "actual", "brier", "roc_auc")
 

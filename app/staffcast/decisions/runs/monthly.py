@@ -5,7 +5,8 @@ from dataclasses import replace
 from sqlalchemy import Engine
 
 from staffcast.analysis.drift.report import drift
-from staffcast.analysis.retraining import checks_of, longest_of_each_run, recommend
+from staffcast.analysis.retraining import recommend
+from staffcast.analysis.track_record.checks import checks_of, longest_of_each_run
 from staffcast.analysis.track_record.record import track_record
 from staffcast.bundle.store import ModelStore
 from staffcast.decisions.exits import ExportNews, news_in_export

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from staffcast.analysis.explain.wording import plain_name
 from staffcast.analysis.forecast.results import Figures, Forecast, GroupFigures
-from staffcast.analysis.retraining import longest_of_each_run
+from staffcast.analysis.track_record.checks import longest_of_each_run
 from staffcast.bundle.manifest import Manifest
 from staffcast.decisions.runs.figures import Totals
 from staffcast.decisions.runs.summary import Summary

@@ -4,7 +4,8 @@ from pydantic import BaseModel
 
 from staffcast.analysis.drift.report import Drift
 from staffcast.analysis.forecast.results import Forecast
-from staffcast.analysis.retraining import Check, Recommendation
+from staffcast.analysis.retraining import Recommendation
+from staffcast.analysis.track_record.checks import Check
 from staffcast.decisions.runs.figures import GroupMean, Totals
 from staffcast.decisions.runs.forecasts import forecast_for
 from staffcast.intake.roster import Skipped

@@ -10,7 +10,7 @@ from staffcast.service.http.dependencies import (
     Model,
     ThisService,
 )
-from staffcast.service.running.jobs import LARGE_LOAD
+from staffcast.service.running.loads import LARGE_LOAD
 
 router = APIRouter(tags=["Models"])
 

@@ -25,7 +25,7 @@ from staffcast.service.http.output_tensors import OUTPUT_TYPES, as_tensors, desc
 from staffcast.service.http.queries import Day, Horizon
 from staffcast.service.http.tensors import InferenceRequest, parse_inference
 from staffcast.service.routes import health
-from staffcast.service.running.jobs import Load
+from staffcast.service.running.loads import Load
 from staffcast.service.running.scoring import Opened, Scoring, results_of
 from staffcast.tables.limits import Limits
 from staffcast.tasks import as_task

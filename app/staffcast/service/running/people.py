@@ -9,7 +9,7 @@ from staffcast.intake.history_files import Upload
 from staffcast.intake.options import IntakeOptions
 from staffcast.intake.roster import Roster
 from staffcast.service.parsing import check_rows
-from staffcast.service.running.jobs import LARGE_LOAD, Load
+from staffcast.service.running.loads import LARGE_LOAD, Load
 from staffcast.tables.limits import Limits
 
 

@@ -16,8 +16,9 @@ from staffcast.errors import UnavailableError
 from staffcast.intake.roster import Roster
 from staffcast.ledger.replies import Instalment, KeyedRequest, Part
 from staffcast.service import limits
-from staffcast.service.running.jobs import PARSED_JSON_BYTES, RECORD_VALUE_BYTES, Job, Jobs, Load
+from staffcast.service.running.jobs import Job, Jobs
 from staffcast.service.running.kept import Kept
+from staffcast.service.running.loads import PARSED_JSON_BYTES, RECORD_VALUE_BYTES, Load
 from staffcast.tables.limits import Limits
 
 Results = Sequence[bytes | None]  # JSON, or None for a stored one whose person has been erased
