@@ -21,7 +21,8 @@ def _outcome_change(live: Manifest, candidate: Manifest) -> str | None:
         return f"the outcome was that {old} and is now that {new}"
     # The same words can hide another column or other reasons. Format 1 recorded neither.
     before, after = live.reading, candidate.reading
-    if before.target and after.target and snake_case(before.target) != snake_case(after.target):
+    targets = {snake_case(each.target) for each in (before, after) if each.target}
+    if len(targets) > 1:
         return f"the outcome came from {before.target!r} and now comes from {after.target!r}"
     reasons = [", ".join(sorted(map(fold, each.resignation))) for each in (before, after)]
     if all(reasons) and reasons[0] != reasons[1]:

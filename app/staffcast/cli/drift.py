@@ -49,7 +49,10 @@ def drift(
     else:
         with opened_log() as engine:
             result = traffic_drift(predictor, DecisionLog(engine))
-    show_json(result.model_dump()) if as_json else _show_drift(result)
+    if as_json:
+        show_json(result.model_dump())
+    else:
+        _show_drift(result)
     if fail and result.status == "drifted":
         raise typer.Exit(DRIFTED)
 

@@ -94,8 +94,9 @@ def _denies(career: Career, held: Outcome, last_scored: date, previous: Run | No
     """Whether an exit was a mistake. With no hire date, a return to work may explain an old one."""
     if any(each.day == held.day for each in career.exits):
         return False
-    if career.exits and last_scored <= min(held.day, career.exits[-1].day):
-        return True  # the same exit, under another date
+    is_redated = career.exits and last_scored <= min(held.day, career.exits[-1].day)
+    if is_redated:
+        return True
     if career.since:
         return career.since <= held.day
     return held.presumed or (previous is not None and previous.as_of < held.day)

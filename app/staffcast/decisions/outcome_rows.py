@@ -77,9 +77,8 @@ def rows_of_table(
     # Where the user has said what means yes, no model reads the outcome's column in its own way.
     own, reason = manifest.reading.target, manifest.reading.exit_reason
     is_users_word = bool(positive) or own is None or header_key(own) != header_key(target)
-    overruled = {target, own, own and source.header(own)} - {
-        source.header(reason) if reason else None
-    }
+    reason_header = source.header(reason) if reason else None
+    overruled = {target, own, own and source.header(own)} - {reason_header}
     for (at, place), who in zip(places.items(), people, strict=True):
         named, resigned = cells.at(at)
         if is_users_word:

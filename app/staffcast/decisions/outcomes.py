@@ -95,10 +95,10 @@ class OutcomeLoader:
         """The column of yes and no. None for an export that says who has left in other ways."""
         if columns.target:
             return named_header(source.headers, "--target", columns.target)
-        own = self._manifest.reading.target
-        is_export = self._task == "attrition" and not (columns.positive or columns.date)
         if columns.exited:
             return None
+        own = self._manifest.reading.target
+        is_export = self._task == "attrition" and not (columns.positive or columns.date)
         target = (own and source.header(own)) or source.header("outcome")
         if target is None and not is_export:
             raise InputError("Name the column that holds the outcome, with --target COL.")

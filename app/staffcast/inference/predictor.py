@@ -57,7 +57,8 @@ class Predictor(LoadedModel):
 
             return predict_frame(model, data, options)
         if isinstance(data, Mapping) or hasattr(data, "to_dict"):  # or one row of a pandas frame
-            given = options if id_column or date_order or blanks or options.history else None
+            has_options = any([id_column, date_order, blanks, options.history])
+            given = options if has_options else None
             return model.answer([self.intake.record(_as_json(dict(data)), day, given)])[0]
 
         roster = self.intake.records([_as_json(record) for record in data], options)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 from numpy.typing import NDArray
 
 from staffcast.bundle.manifest import Manifest
@@ -142,7 +143,7 @@ class TableSource:
 
     def inputs(self, positions: Positions, matrix: Matrix) -> list[dict[str, Value]]:
         headers = {name: found[0] for name, found in self.layout.inputs.items()}
-        frame = self.table.frame.select(headers.values())[positions]
+        frame = self.table.frame.select(cs.by_name(*headers.values()))[positions]
         cells = {name: _text(frame[h]).str.head(LONGEST_TEXT) for name, h in headers.items()}
         found = pl.DataFrame(cells).to_dicts()
         for field, encoded in zip(self._fields, matrix.T, strict=True):

@@ -91,8 +91,8 @@ def _replace_rows(engine: Engine, backup: Engine, contents: Contents, replace: b
             _require_empty(log)
         is_later_state = log.scalar(select(backups).where(backups.c.id == contents.backup_id))
         result = Restored(
-            dropped_decisions=_missing_from(copy, log),
-            dropped_keys=len(_hashes(log, revoked=False) - _hashes(copy)),
+            dropped_decisions=_decisions_missing_from(copy, log),
+            dropped_keys=_active_keys_missing_from(copy, log),
             erased_again=_carry_erasures(log, copy),
             revoked_again=_carry_revocations(log, copy),
             replaced_later_state=bool(is_later_state),
@@ -118,7 +118,7 @@ def _require_empty(log: Connection) -> None:
         )
 
 
-def _missing_from(copy: Connection, log: Connection) -> int:
+def _decisions_missing_from(copy: Connection, log: Connection) -> int:
     missing = 0
     for rows in pages(log, decisions, "id"):
         ids = [row.id for row in rows if row.id]
@@ -127,11 +127,10 @@ def _missing_from(copy: Connection, log: Connection) -> int:
     return missing
 
 
-def _hashes(connection: Connection, *, revoked: bool = True) -> set[str]:
-    query = select(api_keys.c.hash)
-    return set(
-        connection.scalars(query if revoked else query.where(api_keys.c.revoked_at.is_(None)))
-    )
+def _active_keys_missing_from(copy: Connection, log: Connection) -> int:
+    hashes = select(api_keys.c.hash)
+    active = set(log.scalars(hashes.where(api_keys.c.revoked_at.is_(None))))
+    return len(active - set(copy.scalars(hashes)))
 
 
 def _carry_erasures(log: Connection, copy: Connection) -> int:
@@ -144,7 +143,8 @@ def _carry_erasures(log: Connection, copy: Connection) -> int:
         people.update(filter(None, copy.scalars(erased.where(erased_rows.c.source == table.name))))
     for who in people:
         list(erase_in_steps(copy, [who]))
-    if people or set(log.scalars(select(backups))) & set(copy.scalars(select(backups))):
+    share_a_backup = set(log.scalars(select(backups))) & set(copy.scalars(select(backups)))
+    if people or share_a_backup:  # either shows that they are states of one log
         _merge(log, copy, receipts)
     return len(people)
 

@@ -24,7 +24,7 @@ class Run(NamedTuple):
     version: int
     digest: str
     horizon_months: int | None
-    fingerprint: str  # of the files, and of the options that change a score
+    fingerprint: str  # of who was scored, and on which inputs
     summary: dict[str, Any]  # aggregates only: no erasure looks in here, or in the forecast
     forecast: dict[str, Any] | None = None
     at: int = 0  # when it was logged, which identifies it. `record_run` sets it

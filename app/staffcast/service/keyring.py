@@ -8,6 +8,8 @@ from starlette.exceptions import HTTPException
 from staffcast.errors import StaffcastError
 from staffcast.ledger.keys import DEMO, ENVIRONMENT, SCOPES, Caller, KeyStore, Scope, hash_key
 
+OPEN_TO_ANY_KEY = (None, "metrics")
+
 _EVERY_SCOPE = frozenset(SCOPES)
 
 
@@ -38,7 +40,7 @@ class Keyring:
             raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
         if scope is None and caller.scopes == {"metrics"}:
             raise HTTPException(403, "This key may only read /metrics.")
-        if scope not in caller.scopes and scope not in (None, "metrics"):
+        if scope not in caller.scopes and scope not in OPEN_TO_ANY_KEY:
             raise HTTPException(403, f"This needs a key with the {scope} scope.")
         return caller
 

@@ -122,8 +122,9 @@ def _ages(stated: Sequence[str | None], today: date) -> NDArray[np.float64] | No
     for index, text in enumerate(stated):
         with suppress(UnreadableError):
             if born := read_date(text, order):
+                years = today.year - born.year
                 before_birthday = (today.month, today.day) < (born.month, born.day)
-                ages[index] = today.year - born.year - before_birthday
+                ages[index] = years - 1 if before_birthday else years
     return _if_mostly_read(ages, stated)
 
 

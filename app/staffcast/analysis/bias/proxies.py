@@ -55,7 +55,7 @@ def _strongest(values: Grouping, protected: Grouping) -> Proxy | None:
     counts = np.bincount(cells, minlength=len(values) * len(protected)).reshape(len(values), -1)
     sizes, shares = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) / rows
     explained = (sizes * (counts / sizes - shares) ** 2).sum(axis=0) / (shares * (1 - shares))
-    explained *= large_enough(protected)  # (groups,) of n eta^2
+    explained = np.where(large_enough(protected), explained, 0)  # (groups,) of n eta^2
     best = int(explained.argmax())
     if explained[best] < degrees + _STANDARD_ERRORS * np.sqrt(2 * degrees):
         return None

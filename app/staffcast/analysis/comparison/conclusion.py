@@ -56,8 +56,8 @@ def conclude(versions: tuple[int, int], contest: Contest) -> tuple[int | None, s
         )
 
     [leader] = leaders
-    feats = {"ranks people better": ranks, "gives more accurate chances": chances}
-    won = " and ".join(feat for feat, winner in feats.items() if winner is not None)
+    claims = {"ranks people better": ranks, "gives more accurate chances": chances}
+    won = " and ".join(claim for claim, winner in claims.items() if winner is not None)
     finding = f"Version {versions[leader]} {won}"
     match contest.trained_on_these_outcomes[leader]:
         case "yes":
@@ -72,4 +72,5 @@ def _leader(figures: Difference, *, higher_is_better: bool) -> int | None:
     low, high = figures.interval
     if low <= 0 <= high:
         return None
-    return int((low > 0) == higher_is_better)
+    second_is_higher = low > 0
+    return 1 if second_is_higher == higher_is_better else 0

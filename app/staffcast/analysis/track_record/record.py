@@ -89,7 +89,8 @@ def _figures(
     made: Predictions, model: ModelName, manifest: Manifest | None, judge: Judge
 ) -> dict[str, Any]:
     stated = np.unique(made.months).tolist()
-    months = stated[0] or None if len(stated) == 1 else None
+    has_one_horizon = len(stated) == 1 and stated[0] > 0
+    months = stated[0] if has_one_horizon else None
     overall = compare(made.chances, made.bands, *judge.judge(made, manifest), months)
     horizons = _matured(made, manifest, judge) if manifest and isinstance(judge, ExitJudge) else []
     is_unclear = any(each.unclear for each in (overall, *horizons))

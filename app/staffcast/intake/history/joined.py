@@ -83,11 +83,10 @@ def _showing(
         # Where the table has the column too, history is preferred but not insisted on.
         for table in at_hand if own else [*at_hand, *recipe.tables]:
             header = find_header(table.headers, name)
-            if (
-                header
-                and not find_header(list(inputs), name)
-                and not (own and header in table.dating)
-            ):
+            if not header or find_header(list(inputs), name):
+                continue
+            only_dates_rows = own and header in table.dating
+            if not only_dates_rows:
                 how = Derivation(measure="value", source=Source(table=table.name, column=header))
                 inputs[header] = DerivedInput(header=header, meaning="", derivation=how)
     return HistoryRecipe(tables=recipe.tables, inputs=tuple(inputs.values()))

@@ -70,7 +70,7 @@ class Staff:
         since = self.cases.select(pl.max_horizontal("hired", days.alias("since"))).to_series()
         start, end = since.fill_null(self.cases["day"]).to_numpy(), self.cases["day"].to_numpy()
         months = (end.astype("datetime64[M]") - start.astype("datetime64[M]")).astype(np.int64)
-        whole = months - (add_months(start, months) > end)
+        whole = np.where(add_months(start, months) > end, months - 1, months)
         return pl.Series(whole).set(since.is_null(), None)
 
     def _months_before(self, months: int) -> pl.Series:

@@ -60,8 +60,7 @@ def _explanation(predictor: Predictor, record: dict[str, Value], with_learnt: bo
     explanation = Explainer(predictor).explain(predictor.intake.record(record, date.today()))
     if not with_learnt:  # a sentence names the typical value
         for factor in explanation["factors"]:
-            factor |= {"text": "With a key, this says the effect in words."}
-            factor.pop("typical", None)
+            factor["text"] = "With a key, this says the effect in words."
     return _PREDICTION_ID | explanation
 
 

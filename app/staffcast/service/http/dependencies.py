@@ -10,6 +10,7 @@ from fastapi.security import HTTPBearer
 from staffcast.inference.predictor import Predictor
 from staffcast.ledger.keys import Caller, Scope
 from staffcast.service.http.queries import Day, Horizon, Version, check_query
+from staffcast.service.keyring import OPEN_TO_ANY_KEY
 from staffcast.service.state import Service
 from staffcast.tasks import Task, as_task
 from staffcast.values.horizons import read_horizon
@@ -55,7 +56,7 @@ def _needs(scope: Scope | None) -> Any:
             check_query(request)
         return admitted
 
-    return Security(caller, scopes=[] if scope in (None, "metrics") else [scope])
+    return Security(caller, scopes=[] if scope in OPEN_TO_ANY_KEY else [str(scope)])
 
 
 async def _service(request: Request) -> Service:

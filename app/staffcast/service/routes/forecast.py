@@ -79,7 +79,8 @@ async def forecast_leavers(
             if people.is_file
             else parse_body(people.body, ForecastRequest)
         )
-        if (group_by and sent.group_by) or (summed and sent.sum):
+        groups_twice, sums_twice = group_by and sent.group_by, summed and sent.sum
+        if groups_twice or sums_twice:
             raise InputError("Give group_by and sum in the body or in the address, not in both.")
         groups, column = sent.group_by or group_by, sent.sum or summed
         asked = replace(options, columns=columns_named(groups, column))
