@@ -5,11 +5,7 @@ from typing import Annotated
 import typer
 
 from staffcast import load
-from staffcast.cli.options import (
-    MODELS,
-    ModelsOption,
-    opened_log,
-)
+from staffcast.cli.options import MODELS, ModelsOption, opened_log
 from staffcast.cli.output import show_json
 from staffcast.errors import InputError
 from staffcast.values.wording import count_of

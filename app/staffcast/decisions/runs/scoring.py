@@ -1,7 +1,7 @@
 """A run's scores, as decisions for the log and as a table for the workbooks."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ def score_roster(model: LoadedModel, roster: Roster, rulings: Rulings, top: int)
 
     ids = [decision.employee_id for decision in decisions]
     overrides = {who: _in_words(ruling) for who, ruling in rulings.for_task(task).items()}
-    of_people = {
+    of_people: dict[str, Sequence[str | None]] = {
         "override": [overrides.get(who or "") for who in ids],
         **{f"reason_{rank}": column for rank, column in enumerate(texts, 1)},
         "prediction_id": [decision.id for decision in decisions],
