@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import staffcast
-from staffcast.bundle.manifest import NO_SKILL_WARNING, KnownAnswer
+from staffcast.bundle.advice import Advice
+from staffcast.bundle.manifest import NO_SKILL_WARNING, UNFIT_WARNING, KnownAnswer
 from staffcast.errors import BundleError, NotFoundError, RecordError
 from tests.support.bundles import EXAMPLES, publish
 
@@ -34,6 +35,13 @@ def test_a_model_without_skill_says_so_first(store):
     answer = predictor.predict(EXAMPLES["attrition"] | {"salary": None})
     assert answer["warnings"][0] == NO_SKILL_WARNING
     assert answer["horizon"] == "none"
+
+
+def test_a_model_that_beat_chance_and_is_fit_for_nothing_says_so(store):
+    advice = Advice(fit_for="nothing", headline="Do not use it", reason="", cautions=())
+    version = publish(store, "attrition", advice=advice)
+    predictor = staffcast.load("attrition", store.root, version=version)
+    assert predictor.predict(EXAMPLES["attrition"])["warnings"] == [UNFIT_WARNING]
 
 
 def test_a_model_that_misses_its_known_answer_is_refused(store):

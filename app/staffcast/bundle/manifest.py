@@ -28,6 +28,7 @@ BANDS: tuple[Band, ...] = ("low", "medium", "high")
 
 DEMO_WARNING = "This is a demo model, trained on synthetic data. It says nothing about real people."
 NO_SKILL_WARNING = "This model did no better than chance on held-out rows. Do not use its scores."
+UNFIT_WARNING = "This model failed its test for people and for teams. Do not use its scores."
 
 
 class Cutoffs(BaseModel, frozen=True):
@@ -99,5 +100,9 @@ class Manifest(BaseModel, frozen=True):
     @property
     def warnings(self) -> list[str]:
         """What every answer from this model must say."""
-        found = [] if self.evaluation.has_skill else [NO_SKILL_WARNING]
+        found = []
+        if not self.evaluation.has_skill:
+            found.append(NO_SKILL_WARNING)
+        elif self.advice and self.advice.fit_for == "nothing":
+            found.append(UNFIT_WARNING)
         return [*found, DEMO_WARNING] if self.demo else found

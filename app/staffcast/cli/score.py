@@ -76,3 +76,5 @@ def score(
         typer.echo(f"{failed}. The first is {tally.first_failure}.", err=True)
     for warning in (*predictor.warnings, *tally.warnings):
         typer.echo(warning, err=True)
+    if (advice := predictor.manifest.advice) and advice.fit_for == "teams":
+        typer.echo(f"{advice.headline}. {advice.reason}", err=True)

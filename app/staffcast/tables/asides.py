@@ -17,11 +17,11 @@ from staffcast.tables.cells import as_text
 from staffcast.values.languages import phrases
 from staffcast.values.words import is_blank, snake_case
 
-HEADING = "a group heading, not a person"
-CHILD = "a continuation of the row above, not a person"
-TOTAL = "a total, not a person"
-UNITS = "a row of units, not a person"
-NOTE = "a note, not a person"
+HEADING = "Not a person: a group heading."
+CHILD = "Not a person: a continuation of the row above."
+TOTAL = "Not a person: a total."
+UNITS = "Not a person: a row of units."
+NOTE = "Not a person: a note."
 
 _SAMPLE_ROWS = 150
 _GLANCE = 20  # cells, which tell amounts from words

@@ -55,8 +55,8 @@ export function plainError(model, { field, message }) {
 }
 
 /** What must stand beside every score from this model. */
-export function cautionsOf({ warnings, advice, has_skill }) {
-  return has_skill && advice && advice.fit_for !== "individuals" ? [...warnings, `${advice.headline}, going by how this model did in its test.`] : warnings;
+export function cautionsOf({ warnings, advice }) {
+  return advice?.fit_for === "teams" ? [...warnings, `${advice.headline}, going by how this model did in its test.`] : warnings;
 }
 
 /** The longest horizon first, as [value, text] pairs. A model without dates has none. */
