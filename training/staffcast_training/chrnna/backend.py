@@ -4,6 +4,8 @@ import contextlib
 import logging
 import os
 
+from staffcast.cpus import available_cpus
+
 # TensorFlow and Keras read these once, when they are first imported.
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
@@ -23,4 +25,5 @@ with contextlib.suppress(RuntimeError):
     tf.config.set_visible_devices([], "GPU")
     # The operations are too small to share out, and one thread sums in one order on any machine.
     tf.config.threading.set_intra_op_parallelism_threads(1)
-    tf.config.threading.set_inter_op_parallelism_threads(1)
+    # The network has two branches, and running them side by side changes no result.
+    tf.config.threading.set_inter_op_parallelism_threads(min(2, available_cpus()))
