@@ -1,6 +1,8 @@
 """Polars reads some column names as patterns. A user's header is only ever a name."""
 
 import io
+import json
+from datetime import datetime
 
 import openpyxl
 import polars as pl
@@ -10,6 +12,7 @@ from typer.testing import CliRunner
 import staffcast
 from staffcast.cli import app
 from staffcast.service.http.workbooks import XLSX
+from staffcast.tables.reader import read_table
 from tests.support.bundles import EXAMPLES
 
 pytestmark = pytest.mark.parametrize("header", ["^a.*$", "^[$", "*"])
@@ -53,3 +56,22 @@ def test_a_records_key_is_kept_and_grouped_by(server, header):
 def test_a_frame_is_scored(store, header):
     predictor = staffcast.load("attrition", store.root)
     assert predictor.predict(pl.DataFrame(staff(header)))["probability"].count() == len(TEAMS)
+
+
+def test_only_its_own_dates_are_swapped_back(tmp_path, header):
+    book = openpyxl.Workbook()
+    book.active.append(["Hired", header])
+    for day in range(2, 8):
+        book.active.append([datetime(2016, 1, 20 + day), datetime(2016, 9, day)])
+        book.active.append([datetime(2016, 1, 20 + day), f"04/2{day}/2016"])
+    book.save(tmp_path / "staff.xlsx")
+    assert read_table(tmp_path / "staff.xlsx").frame.row(0) == ("2016-01-22", "2016-02-09")
+
+
+def test_the_data_check_reads_it(tmp_path, header):
+    rows = range(200)
+    table = {header: [TEAMS[n % 10] for n in rows], "Pay": [n * 37 % 101 for n in rows]}
+    pl.DataFrame(table | {"left": [n % 3 == 0 for n in rows]}).write_csv(tmp_path / "staff.csv")
+    arguments = ["check", "attrition", str(tmp_path / "staff.csv"), "--target", "left", "--json"]
+    checked = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    assert [column["name"].strip() for column in checked["columns"]] == [header, "Pay", "left"]
