@@ -56,6 +56,29 @@ def test_listing_keys_where_there_is_no_log_makes_none(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "outcomes load attrition exits.csv --history pay.csv",
+        "drift attrition --as-of 2024-03-31",
+        "drift attrition --id No",
+        "drift attrition --history pay.csv",
+        "drift attrition --sheet Staff",
+        "drift attrition --encoding cp1251",
+        "drift attrition --blank none",
+        "drift attrition --date-order day-first",
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(command):
+    *_, option, _ = arguments = command.split()
+    with pytest.raises(InputError, match=option):
+        run(*arguments)
+
+
+def test_drift_with_no_file_is_of_the_log(store, prediction_id):
+    assert "6 rows against version 1" in run("drift", "performance", "--models", str(store.root))
+
+
 def test_erasing_in_the_wrong_folder_is_an_error():
     with pytest.raises(NotFoundError, match="no decision log"):
         run("employees", "erase", "staff-0")

@@ -16,6 +16,7 @@ from staffcast.cli.options import (
     opened_log,
 )
 from staffcast.cli.output import show_json, show_table, show_warnings
+from staffcast.errors import InputError
 
 if TYPE_CHECKING:
     from staffcast.analysis.drift.report import Drift, Shares
@@ -41,8 +42,14 @@ def drift(
 ) -> None:
     """Compare a file, or recent traffic, with the model's training data."""
     from staffcast.analysis.drift.report import roster_drift, traffic_drift
+    from staffcast.intake.options import IntakeOptions
     from staffcast.ledger.decisions import DecisionLog
 
+    if file is None and options != IntakeOptions():
+        raise InputError(
+            "--as-of, --id, --history, --sheet, --encoding, --blank and --date-order say how to "
+            "read a file. Give the FILE, or leave them out to compare the log's recent decisions."
+        )
     predictor = load(task, models, version=version)
     if file:
         result = roster_drift(predictor, predictor.intake.file(file, options))

@@ -15,6 +15,7 @@ from staffcast.cli.options import (
     opened_log,
 )
 from staffcast.cli.output import show_json, show_table
+from staffcast.errors import InputError
 
 if TYPE_CHECKING:
     from staffcast.analysis.track_record.figures import ModelRecord
@@ -57,6 +58,8 @@ def load_outcomes(
     from staffcast.decisions.outcomes import OutcomeColumns, OutcomeLoader
     from staffcast.ledger.keys import COMMAND_LINE
 
+    if options.history:
+        raise InputError("Outcomes come from FILE alone. Leave --history out.")
     columns = OutcomeColumns(target, positive or (), date, exited, exit_reason, resignation or ())
     with opened_log() as engine:
         loader = OutcomeLoader(engine, ModelStore(models), task, COMMAND_LINE)
