@@ -139,8 +139,6 @@ def _meets_goals(performance: Predictor, staff: Roster) -> Floats | None:
 def _warnings(attrition: Predictor, staff: Roster, head_count: int) -> list[str]:
     manifest = attrition.manifest
     found = attrition.warnings + staff.skipped().warnings()
-    if manifest.evaluation.has_skill and manifest.advice and manifest.advice.fit_for == "nothing":
-        found.append(f"{manifest.advice.headline}. {manifest.advice.reason}")
     if manifest.horizon_months is None:
         found.append(_NO_HORIZON)
     if repeats := len(staff.people) - head_count:
