@@ -8,10 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from staffcast.values.dates import DAYS_PER_YEAR
+from staffcast.values.odds import Floats
 from staffcast.values.words import snake_case
 from staffcast_training.columns.attributes import ATTRIBUTES
-
-Floats = NDArray[np.float64]
 
 PERFORMANCE_TARGET = "met_goals"
 ATTRITION_TARGET = "left"

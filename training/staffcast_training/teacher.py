@@ -22,10 +22,10 @@ from threadpoolctl import threadpool_limits
 
 from staffcast.cpus import available_cpus
 from staffcast.schema.encoder import Matrix
+from staffcast.values.odds import Floats
 from staffcast_training.examples import Rows
 from staffcast_training.fitted import Probabilities
 
-Floats = NDArray[np.float64]
 Outcome = NDArray[np.int8]
 Fold = tuple[Rows, Rows]
 Job = TypeVar("Job")

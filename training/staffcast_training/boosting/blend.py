@@ -16,10 +16,11 @@ from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, SplineTransformer
 
 from staffcast.schema.encoder import Matrix
+from staffcast.values.odds import Floats
 from staffcast_training.boosting import combinations
 from staffcast_training.examples import Examples
 from staffcast_training.gokf.table import categories, dense, numbers
-from staffcast_training.teacher import Floats, Fold, Member, Teacher, fit_teacher, side_by_side
+from staffcast_training.teacher import Fold, Member, Teacher, fit_teacher, side_by_side
 
 FOREST_ROWS = 10_000
 CURVED_CELLS = 1_000_000  # rows times fields

@@ -11,10 +11,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 
 from staffcast.schema.encoder import Matrix
+from staffcast.values.odds import Floats
 from staffcast_training.additive import Additive
 from staffcast_training.examples import Examples
 from staffcast_training.gokf.table import categories, label_counts, numbers
-from staffcast_training.teacher import Floats
 
 SINGLE_FEATURE_TREES = 100
 # These two bound the cost of serving, whatever the table.

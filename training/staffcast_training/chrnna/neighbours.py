@@ -16,10 +16,9 @@ from threadpoolctl import threadpool_limits
 
 from staffcast.schema.encoder import Matrix
 from staffcast.tasks import SMALLEST_GROUP
+from staffcast.values.odds import Floats
 from staffcast_training.examples import Rows
 from staffcast_training.fitted import Probabilities
-
-Floats = NDArray[np.float64]
 
 VOTERS = 7
 LEAST_WEIGHT = 1e-12  # keeps the vote defined where every neighbour is equally far

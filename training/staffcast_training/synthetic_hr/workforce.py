@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from staffcast.values.horizons import add_months
 
 Mask = NDArray[np.bool_]
-Rows = tuple[str, pl.DataFrame]  # a table's name, and more of its rows
+TablePart = tuple[str, pl.DataFrame]  # a table's name, and more of its rows
 
 # Department: pay at level 1, and the log of its relative risk.
 _DEPARTMENTS = {
@@ -46,7 +46,7 @@ class Workforce:
         self._since_new_manager = np.zeros(posts)
         self.resigned = np.zeros(posts, np.bool_)  # in the last month
 
-    def next_month(self, *, changed: bool) -> Iterator[Rows]:
+    def next_month(self, *, changed: bool) -> Iterator[TablePart]:
         """What is recorded. Once things have `changed`, people leave for other reasons."""
         self.day = add_months(self.day, 1)
         self._prices *= _INFLATION
@@ -84,7 +84,7 @@ class Workforce:
         )
         return np.asarray(0.0022 * np.exp(log_risk)).clip(0, 0.3)
 
-    def _hire(self, joining: Mask) -> Iterator[Rows]:
+    def _hire(self, joining: Mask) -> Iterator[TablePart]:
         self.person[joining] = self._hires + 1 + np.arange(joining.sum())
         self._hires += int(joining.sum())
         self._level[joining] = 1 + self.rng.binomial(3, 0.25, self._posts)[joining]
@@ -97,7 +97,7 @@ class Workforce:
         yield self._job_rows(joining, "Hire", days)
         yield self._rows("pay", joining, days, reason="Hire", salary=self._salary.round(-1))
 
-    def _careers(self, staying: Mask) -> Iterator[Rows]:
+    def _careers(self, staying: Mask) -> Iterator[TablePart]:
         replaced = self.rng.random(len(self._manager)) < 0.015
         self._manager[replaced] = self._manager.max() + 1 + np.arange(replaced.sum())
         moved = staying & replaced[self._team]
@@ -115,7 +115,7 @@ class Workforce:
             "pay", promoted | raised, days, reason=reasons, salary=self._salary.round(-1)
         )
 
-    def _measurements(self, staying: Mask) -> Iterator[Rows]:
+    def _measurements(self, staying: Mask) -> Iterator[TablePart]:
         noise = self.rng.normal(size=self._posts)
         if self.day.month == 11:
             reviewed = staying & (self._served >= 6)
@@ -136,7 +136,7 @@ class Workforce:
     def _pay_gap(self) -> NDArray[np.float64]:
         return self._salary / self._market() - 1
 
-    def _job_rows(self, chosen: Mask, event: Any, days: NDArray[np.datetime64]) -> Rows:
+    def _job_rows(self, chosen: Mask, event: Any, days: NDArray[np.datetime64]) -> TablePart:
         return self._rows(
             "jobs",
             chosen,
@@ -151,7 +151,7 @@ class Workforce:
 
     def _rows(
         self, table: str, chosen: Mask, days: NDArray[np.datetime64] | None = None, **cells: Any
-    ) -> Rows:
+    ) -> TablePart:
         columns = {"person": self.person, "day": self._days() if days is None else days, **cells}
         chosen_cells = {n: np.broadcast_to(c, self._posts)[chosen] for n, c in columns.items()}
         return table, pl.DataFrame(chosen_cells)
