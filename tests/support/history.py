@@ -6,7 +6,13 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from staffcast.bundle.history import Derivation, DerivedInput, HistoryRecipe, HistoryTable, Source
+from staffcast.bundle.history import (
+    Derivation,
+    DerivedInput,
+    HistoryRecipe,
+    HistorySource,
+    HistoryTable,
+)
 from staffcast.intake.history.derive import derive, read_history, sort_out
 from staffcast.intake.history.given import open_tables
 from staffcast.intake.history.staff import Staff
@@ -30,8 +36,8 @@ def table(rows, name="t", numbers=(), **settings):
 
 
 def how(measure, column=None, *, only=None, groups=(), **settings):
-    source = Source(table="t", column=column, only=only)
-    teams = tuple(Source(table="t", column=group) for group in groups)
+    source = HistorySource(table="t", column=column, only=only)
+    teams = tuple(HistorySource(table="t", column=group) for group in groups)
     counts_people = measure in ("team_size", "team_exits", "team_exit_rate")
     return Derivation(
         measure=measure, source=None if counts_people else source, groups=teams, **settings

@@ -55,7 +55,7 @@ class HistoryTable(BaseModel, frozen=True):
         return [header for header in headers if header] + list(self.ignored)
 
 
-class Source(BaseModel, frozen=True):
+class HistorySource(BaseModel, frozen=True):
     """One column of a table, or with no column, the rows themselves."""
 
     table: str
@@ -66,22 +66,22 @@ class Source(BaseModel, frozen=True):
 class Condition(BaseModel, frozen=True):
     """On the day, a number is at least the limit, or at most."""
 
-    source: Source
+    source: HistorySource
     side: Literal["or more", "or less"]
     limit: float
 
 
 class Derivation(BaseModel, frozen=True):
     measure: Measure
-    source: Source | None = None  # a team's size and exits have none
+    source: HistorySource | None = None  # a team's size and exits have none
     months: int = 0  # how far back the measure looks
     relative: bool = False  # a difference is given as a fraction, as befits money
-    groups: tuple[Source, ...] = ()  # peers, or a team, share all of these
+    groups: tuple[HistorySource, ...] = ()  # peers, or a team, share all of these
     resignations: bool = False  # of a team's exits, only these count
     when: Condition | None = None  # for anyone else, the input is zero
 
     @property
-    def sources(self) -> tuple[Source, ...]:
+    def sources(self) -> tuple[HistorySource, ...]:
         sources = (self.source, *self.groups, self.when.source if self.when else None)
         return tuple(source for source in sources if source)
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from staffcast.bundle.history import Condition, Source
+from staffcast.bundle.history import Condition, HistorySource
 from tests.support.history import derived, frame, how, staff, table
 
 DAY = date(2024, 6, 30)
@@ -18,7 +18,7 @@ PAY = frame("""
 
 
 def pay_is(limit, side):
-    return Condition(source=Source(table="t", column="pay"), side=side, limit=limit)
+    return Condition(source=HistorySource(table="t", column="pay"), side=side, limit=limit)
 
 
 def value_of(rows, derivation, jobs=ANN, days=(DAY,), **reading):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from staffcast.bundle.history import Condition, Derivation, Source
+from staffcast.bundle.history import Condition, Derivation, HistorySource
 from staffcast.intake.history.measures import RECENT_MONTHS, Measures
 from staffcast.intake.vocabulary import speaks_of
 from staffcast_training.columns.options import DataOptions
@@ -34,7 +34,7 @@ class Candidates:
             for source in self._sources(each)
         }
         self._groupings = [
-            Source(table=s.table.name, column=h) for s in screened for h in s.groupings
+            HistorySource(table=s.table.name, column=h) for s in screened for h in s.groupings
         ]
         self._categories = [
             source
@@ -60,25 +60,25 @@ class Candidates:
         for each in self._screened:
             yield from self._of_rows(each)
 
-    def _sources(self, screened: Screened) -> Iterator[Source]:
+    def _sources(self, screened: Screened) -> Iterator[HistorySource]:
         table, rows = screened.table, self._rows[screened.table.name]
         labels = [header for header in screened.columns if header not in table.numbers]
         for header in screened.columns:
             component = component_of(rows, header, labels) if header in table.numbers else None
             if component is None or table.began:
-                yield Source(table=table.name, column=header)
+                yield HistorySource(table=table.name, column=header)
             for label in common_labels(rows, component) if component else ():
-                yield Source(table=table.name, column=header, only=(str(component), label))
+                yield HistorySource(table=table.name, column=header, only=(str(component), label))
 
     def _of_rows(self, screened: Screened) -> Iterator[Derivation]:
         """How often rows came, and how long ago: all of them, and each kind."""
         table, rows = screened.table, self._rows[screened.table.name]
-        sources = [Source(table=table.name)]
+        sources = [HistorySource(table=table.name)]
         for source, shape in self._shapes.items():
             if source.table == table.name and shape.names_kinds:
                 header = str(source.column)
                 kinds = common_labels(rows, header)
-                sources += [Source(table=table.name, only=(header, kind)) for kind in kinds]
+                sources += [HistorySource(table=table.name, only=(header, kind)) for kind in kinds]
         if is_regular(rows) and shape_of(rows, sources[0]).usual_gap <= _FREQUENT:
             sources = sources[1:]  # everyone has such rows, so a count would only repeat tenure
         for source in sources:
@@ -88,7 +88,7 @@ class Candidates:
                 if table.began:
                     yield Derivation(measure="days", source=source, months=months)
 
-    def _of_number(self, source: Source, shape: Shape) -> Iterator[Derivation]:
+    def _of_number(self, source: HistorySource, shape: Shape) -> Iterator[Derivation]:
         money, frequent = shape.is_money, shape.usual_gap <= _FREQUENT
         yield Derivation(measure="last_change", source=source, relative=money)
         if money or shape.is_lasting:
@@ -110,7 +110,7 @@ class Candidates:
         for team in self._groupings:
             yield Derivation(measure="team_mean", source=source, groups=(team,))
 
-    def _of_team(self, team: Source, options: DataOptions) -> Iterator[Derivation]:
+    def _of_team(self, team: HistorySource, options: DataOptions) -> Iterator[Derivation]:
         is_small = team in self._groupings or self._shapes[team].distinct > _MOST_GRADES
         if is_small:
             yield Derivation(measure="team_size", groups=(team,))
@@ -128,20 +128,20 @@ class Candidates:
                 if is_small:
                     yield rate.model_copy(update={"measure": "team_exits"})
 
-    def _adds_up(self, source: Source) -> bool:
+    def _adds_up(self, source: HistorySource) -> bool:
         """Hours and days do. Scores do not."""
         shape, column = self._shapes[source], str(source.column)
         return not shape.is_lasting and not speaks_of("scoring", column)
 
-    def _peers(self, source: Source, shape: Shape) -> Iterator[tuple[Source, ...]]:
+    def _peers(self, source: HistorySource, shape: Shape) -> Iterator[tuple[HistorySource, ...]]:
         """Ever closer peers, for as long as they tell markedly better what a value would be."""
 
-        def spread(groups: tuple[Source, ...]) -> tuple[float, int]:
+        def spread(groups: tuple[HistorySource, ...]) -> tuple[float, int]:
             how = Derivation(measure="against_peers", source=source, relative=shape.is_money)
             gaps = self._measures.take(how.model_copy(update={"groups": groups})).drop_nulls()
             return float(gaps.abs().sum()) / max(len(gaps), 1), len(gaps)
 
-        peers: tuple[Source, ...] = ()
+        peers: tuple[HistorySource, ...] = ()
         best, covered = spread(peers)
         if shape.is_money:
             yield peers
@@ -157,7 +157,7 @@ class Candidates:
 
 
 def conditional(
-    derivations: Sequence[Derivation], numbers: Sequence[Source], measures: Measures
+    derivations: Sequence[Derivation], numbers: Sequence[HistorySource], measures: Measures
 ) -> Iterator[Derivation]:
     """Each of them for just the highest or the lowest third by a number, such as a rating."""
     for source in numbers:
@@ -169,7 +169,7 @@ def conditional(
             yield from (how.model_copy(update={"when": when}) for how in others)
 
 
-def _of_changes(source: Source) -> Iterator[Derivation]:
+def _of_changes(source: HistorySource) -> Iterator[Derivation]:
     yield Derivation(measure="months_since_change", source=source)
     for months in (6, 12, 24):
         yield Derivation(measure="changes", source=source, months=months)

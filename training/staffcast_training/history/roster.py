@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from staffcast.bundle.history import Source
+from staffcast.bundle.history import HistorySource
 from staffcast.intake.history.rows import rows_of
 from staffcast.intake.history.series import DatedValues
 from staffcast.intake.history.staff import Staff
@@ -62,7 +62,9 @@ def latest_values(
     for each in screened:
         name = each.table.name
         for header in each.columns + each.groupings:
-            values = DatedValues(rows_of(rows[name], Source(table=name, column=header))).changes
+            values = DatedValues(
+                rows_of(rows[name], HistorySource(table=name, column=header))
+            ).changes
             last_day = values.select(pl.repeat(pl.max("day"), len(sample))).to_series()
             latest = _comparable(as_of(values, owners.gather(sample), last_day)["value"])
             for column, cells in own.items():

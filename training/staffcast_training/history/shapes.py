@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from staffcast.bundle.history import Source
+from staffcast.bundle.history import HistorySource
 from staffcast.intake.history.rows import rows_of
 from staffcast.intake.history.texts import cell
 from staffcast.intake.history.timeline import NEW_OWNER, position
@@ -31,7 +31,7 @@ class Shape:
     usual_gap: float  # days between a person's rows
 
 
-def shape_of(rows: pl.DataFrame, source: Source) -> Shape:
+def shape_of(rows: pl.DataFrame, source: HistorySource) -> Shape:
     values = rows_of(rows, source).drop_nulls("value").sort(position(), "value")
     repeats = pl.when(~NEW_OWNER).then(_VALUE.shift() == _VALUE).mean().fill_null(1)
     is_number = values["value"].dtype.is_numeric()
@@ -86,7 +86,7 @@ def component_of(rows: pl.DataFrame, number: str, labels: list[str]) -> str | No
     return None
 
 
-def _is_money(source: Source, values: pl.DataFrame) -> bool:
+def _is_money(source: HistorySource, values: pl.DataFrame) -> bool:
     typical = values.select(_VALUE.abs().median()).item() or 0
     percentage = speaks_of("proportion", str(source.column))
     return typical >= 500 or (

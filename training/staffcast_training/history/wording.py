@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from staffcast.bundle.history import Condition, Derivation, Measure, Source
+from staffcast.bundle.history import Condition, Derivation, HistorySource, Measure
 from staffcast.intake.history.measures import RECENT_MONTHS
 from staffcast.schema.fields.phrase import Phrase
 from staffcast.tasks import SMALLEST_GROUP
@@ -197,14 +197,14 @@ def _signed(how: Derivation, noun: str, when: str, blank: str) -> Phrase:
     )
 
 
-def _noun(source: Source | None) -> str:
+def _noun(source: HistorySource | None) -> str:
     """`Manager ID` is "manager", and the `Amount` of the component `Bonus` is "bonus"."""
     assert source and source.column
     column = _CODE.sub("", _words(source.column))
     return _AMOUNT.sub("", f"{_words(source.only[1])} {column}") if source.only else column
 
 
-def _row_noun(source: Source | None) -> str:
+def _row_noun(source: HistorySource | None) -> str:
     assert source
     table = _words(source.table)
     return f"{_words(source.only[1])} in {table}" if source.only else f"record in {table}"

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from staffcast.bundle.history import Derivation, DerivedInput, HistoryRecipe, Source
+from staffcast.bundle.history import Derivation, DerivedInput, HistoryRecipe, HistorySource
 from staffcast.bundle.manifest import Manifest
 from staffcast.errors import InputError, Problem
 from staffcast.intake.cells import Positions
@@ -87,7 +87,9 @@ def _showing(
                 continue
             only_dates_rows = own and header in table.dating
             if not only_dates_rows:
-                how = Derivation(measure="value", source=Source(table=table.name, column=header))
+                how = Derivation(
+                    measure="value", source=HistorySource(table=table.name, column=header)
+                )
                 inputs[header] = DerivedInput(header=header, meaning="", derivation=how)
     return HistoryRecipe(tables=recipe.tables, inputs=tuple(inputs.values()))
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import polars as pl
 
-from staffcast.bundle.history import Derivation, Source
+from staffcast.bundle.history import Derivation, HistorySource
 from staffcast.intake.history.rows import rows_of
 from staffcast.intake.history.series import DatedValues
 from staffcast.intake.history.staff import Staff
@@ -115,7 +115,7 @@ class Measures:
     def _on(self, timeline: pl.DataFrame, days: pl.Series) -> pl.DataFrame:
         return as_of(timeline, self._staff.cases["owner"], days)
 
-    def _held(self, source: Source | None, days: pl.Series) -> pl.Series:
+    def _held(self, source: HistorySource | None, days: pl.Series) -> pl.Series:
         """The value on each day. One from before a rehire has lapsed, unless it says otherwise."""
         assert source
         row = self._on(self._dated(source).values, days)
@@ -123,7 +123,7 @@ class Measures:
             return row["value"]
         return _where((row["day"] > self._staff.cases["joining"]).fill_null(True), row["value"])
 
-    def _within(self, source: Source | None, months: int, total: str) -> pl.Series:
+    def _within(self, source: HistorySource | None, months: int, total: str) -> pl.Series:
         totals = self._dated(source).totals
         since = _later(self._staff.months_before(months), self._staff.cases["joining"])
         until, before = (self._on(totals, days)[total].fill_null(0) for days in (self._day, since))
@@ -131,7 +131,7 @@ class Measures:
         kept = self._is_kept(source, self._staff.months_before(months // 2))
         return _where(kept, until - before)
 
-    def _is_kept(self, source: Source | None, days: pl.Series) -> pl.Series:
+    def _is_kept(self, source: HistorySource | None, days: pl.Series) -> pl.Series:
         """Whether the table had begun by each day."""
         assert source
         first = self._tables[source.table].select(pl.col("day").min()).to_series()

@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from staffcast.bundle.history import HistoryTable, Source
+from staffcast.bundle.history import HistorySource, HistoryTable
 from staffcast.intake.history.given import GivenTable, naming
 from staffcast.intake.history.staff import Staff
 from staffcast.intake.history.texts import TextColumns, cell, each_distinct, is_among
@@ -34,7 +34,7 @@ def read_rows(
     return rows.with_columns(_one_spelling(header, rows[cell(header)]) for header in labels)
 
 
-def rows_of(rows: pl.DataFrame, source: Source) -> pl.DataFrame:
+def rows_of(rows: pl.DataFrame, source: HistorySource) -> pl.DataFrame:
     """The staff's rows, with the source's `value` in place of the cells."""
     if source.only:
         header, label = source.only
