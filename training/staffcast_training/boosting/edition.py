@@ -20,7 +20,8 @@ from staffcast_training.teacher import invent_profiles
 # A larger table is sampled, which bounds time and memory.
 PANEL_ROWS, PANEL_CELLS = 150_000, 3_000_000
 LEVEL_ROWS = 400_000
-PROFILES_PER_ROW, MOST_PROFILES = 10, 40_000
+PROFILES_PER_ROW, MOST_PROFILES = 10, 80_000
+LEAST_SHARE = 0.0006  # the signal is faint, and much of it lies in small teams
 SWAPPED_SHARES = (0.0, 0.1, 0.25)
 
 
@@ -59,7 +60,7 @@ def make_edition(study: Study, known: Examples, weights: Floats, seed: int) -> E
         profiles = _profiles(chosen, seed)
         scores = study.panel.opinions(profiles) @ weights
         scores += shift_to_match(scores, float(chosen.outcome.mean() * len(scores)))
-        estimator = distil(chosen, profiles, scores, seed)
+        estimator = distil(chosen, profiles, scores, seed, LEAST_SHARE)
     assert known.windows
     counted = known.take(~np.isnat(known.windows.periods)).sample(LEVEL_ROWS, seed)
     level = next_level(counted, estimator.decision_function(counted.matrix[:, study.search.kept]))

@@ -36,13 +36,19 @@ def fit_published(examples: Examples, seed: int) -> Any:
     return pipeline.fit(examples.matrix, examples.outcome)
 
 
-def distil(examples: Examples, profiles: Matrix, scores: Floats, seed: int) -> Any:
+def distil(
+    examples: Examples,
+    profiles: Matrix,
+    scores: Floats,
+    seed: int,
+    least_share: float = LEAST_SHARE,
+) -> Any:
     """Boosted trees that give the (rows, fields) profiles these log-odds.
 
     Trees on one feature each come first, and cost next to nothing once they are merged. Deep
     trees then learn what is left, and a simple teacher leaves them little to do.
     """
-    least_gain = min(LEAST_GAIN, LEAST_SHARE * _information(expit(scores)))
+    least_gain = min(LEAST_GAIN, least_share * _information(expit(scores)))
     trees = HistGradientBoostingClassifier(
         interaction_cst="no_interactions",
         max_iter=SINGLE_FEATURE_TREES,
