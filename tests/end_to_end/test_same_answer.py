@@ -11,7 +11,7 @@ from tests.support import server as command_line
 
 @pytest.mark.parametrize("task", ["performance", "attrition"])
 def test_alone_in_a_batch_as_a_file_and_from_python(demo_server, tmp_path, task):
-    table = getattr(synthetic, f"{task}_table")(300, seed=11)
+    table = getattr(synthetic, f"{task}_table")(300, seed=11).drop("left", strict=False)
     source, scored = tmp_path / "in.csv", tmp_path / "out.csv"
     table.write_csv(source)
     records, client = table.to_dicts(), demo_server.client

@@ -63,8 +63,8 @@ def test_a_replacement_serves_what_the_others_do_and_sigterm_finishes_accepted_w
         for worker in both_workers(server):
             os.kill(worker, signal.SIGKILL)
             wait_until(lambda worker=worker: not command_of(worker))
+        both_workers(server)  # a worker that is still dying would reset the connection
         assert version_served(server) == 2
-        both_workers(server)
 
         body = json.dumps({"records": [RATINGS] * 500}).encode()
         head = f"POST {PATH}/batch HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {KEY}\r\n"

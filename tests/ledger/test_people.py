@@ -112,7 +112,9 @@ def test_a_vacuum_clears_postgresqls_table_files(postgres):
         def on_disk():
             with transaction(log.engine) as connection:
                 connection.exec_driver_sql("CHECKPOINT")
-            return found_in(postgres.data / "base", "Hopper|Noether")
+                own = "SELECT oid FROM pg_database WHERE datname = current_database()"
+                folder = postgres.data / "base" / str(connection.exec_driver_sql(own).scalar())
+            return found_in(folder, "Hopper|Noether")
 
         for who in ("Hopper", "Noether"):
             log_everything(log, who)

@@ -74,7 +74,7 @@ def refuse_gibberish_labels(columns: Iterable[Column]) -> None:
 
 def is_gibberish(text: str) -> bool:
     if text.isascii():
-        return "\x1b" in text  # as ISO-2022 changes its alphabet
+        return "\x1b$" in text  # as ISO-2022 changes its alphabet
     if _GIBBERISH.search(_ORDINARY.sub(" ", text)):
         return True
     return any(map(_is_a_misread_word, _WORD_BREAK.split(text)))
