@@ -107,21 +107,20 @@ def test_an_erasure_that_a_reader_holds_up_says_so(sqlite_log, tmp_path, monkeyp
 
 
 def test_a_vacuum_clears_postgresqls_table_files(postgres):
+    """Every test's schema is in the same folder, so no other test may use these ids."""
     with closing(decisions.DecisionLog(open_database(postgres.new_database()))) as log:
 
         def on_disk():
             with transaction(log.engine) as connection:
                 connection.exec_driver_sql("CHECKPOINT")
-                own = "SELECT oid FROM pg_database WHERE datname = current_database()"
-                folder = postgres.data / "base" / str(connection.exec_driver_sql(own).scalar())
-            return found_in(folder, "Hopper|Noether")
+            return found_in(postgres.data / "base", "E-vacuumed|E-spared")
 
-        for who in ("Hopper", "Noether"):
+        for who in ("E-vacuumed", "E-spared"):
             log_everything(log, who)
         with transaction(log.engine) as connection:
             connection.exec_driver_sql("ANALYZE")
-        erase_person(log.engine, "Hopper", key="officer")
-        assert on_disk() == {"Hopper", "Noether"}  # as the receipt warns
+        erase_person(log.engine, "E-vacuumed", key="officer")
+        assert on_disk() == {"E-vacuumed", "E-spared"}  # as the receipt warns
         with transaction(log.engine) as connection:
             backend_of(log.engine).vacuum(connection)
-        assert on_disk() == {"Noether"}
+        assert on_disk() == {"E-spared"}
