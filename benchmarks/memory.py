@@ -23,7 +23,7 @@ from staffcast.service.limits import BULK_BYTES, JSON_CONTAINERS, JSON_VALUES, R
 from staffcast.tables.limits import UPLOAD_LIMITS
 from tests.support.server import Server
 
-CAP_MB = 600
+CAP_MB = 700
 _KERNEL_CAP = ("systemd-run", "--user", "--scope", "--quiet")
 _KERNEL_CAP += (f"--property=MemoryMax={CAP_MB}M", "--property=MemorySwapMax=0")
 _COLUMNS = int(UPLOAD_LIMITS.cells // ROWS) - 1

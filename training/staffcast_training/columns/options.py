@@ -132,5 +132,6 @@ def _no_such_column(option: str, name: str, headers: Sequence[str]) -> str:
     if close := get_close_matches(header_key(name), by_key, n=1):
         hint = f"Did you mean {by_key[close[0]]}?"
     else:
-        hint = f"The columns are {', '.join(headers[:40])}{' and more' * (len(headers) > 40)}."
+        more = " and more" if len(headers) > 40 else ""
+        hint = f"The columns are {', '.join(headers[:40])}{more}."
     raise InputError(f"{_flag(option)}: the table has no column {name}. {hint}")

@@ -2,6 +2,8 @@
 
 import asyncio
 import ctypes
+import gc
+import os
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,9 +16,13 @@ from staffcast.service.running.lanes import Lane, overloaded
 from staffcast.service.running.loads import Load
 from staffcast.tables.limits import UPLOAD_LIMITS, Limits
 
+# Polars reads this when first imported. By default its allocator keeps what it has freed.
+os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
+
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
+_WORTH_CLEARING_FOR = 64 * limits.MIB  # a lesser job fits in what earlier ones have freed
 _SMALL = Limits(
     rows=limits.SMALL_JOB_ROWS,
     columns=UPLOAD_LIMITS.columns,
@@ -93,7 +99,7 @@ class Job:
                 self.keep(0)
         self._lane, self._room = self._jobs.heavy, self._jobs.memory
         self._taken = await self._room.take(load.most_bytes)
-        await self.step(_prepare_for_a_big_job)
+        await self.step(_prepare_for_a_big_job, load)
         return await self.step(work, UPLOAD_LIMITS)
 
     async def step(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -112,9 +118,12 @@ class Job:
         self._taken -= spare
 
 
-def _prepare_for_a_big_job() -> None:
+def _prepare_for_a_big_job(load: Load) -> None:
     # Beside a busy thread this import is slow, and the first small upload would wait for it.
     import_module("staffcast.tables.reader")
+    if load.most_bytes < _WORTH_CLEARING_FOR:
+        return
+    gc.collect()  # an earlier job's cycles, which the worker's high threshold would leave for long
     # glibc keeps what earlier jobs freed, out of reach of Polars' and Python's allocators.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
